@@ -1,0 +1,1 @@
+"""The doors. Each one parses, calls council_core and renders."""

@@ -1,0 +1,1 @@
+"""The product. It knows nothing of Slack, HTTP or the terminal."""

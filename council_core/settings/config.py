@@ -1,0 +1,108 @@
+"""The shape of council.toml."""
+
+from datetime import date
+from enum import StrEnum
+from typing import Any, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+
+class Depth(StrEnum):
+    QUICK = "quick"
+    STANDARD = "standard"
+    THOROUGH = "thorough"
+
+
+class Thinking(StrEnum):
+    OFF = "off"
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class ModelConfig(Section):
+    model: str = Field(min_length=1)
+    base_url: str | None = None
+    api_key_env: str | None = None
+    input_price: NonNegativeFloat | None = None
+    output_price: NonNegativeFloat | None = None
+    cached_input_price: NonNegativeFloat | None = None
+    context_window: PositiveInt | None = None
+    max_output_tokens: PositiveInt | None = None
+    sees_images: bool | None = None
+    retires_on: date | None = None
+
+
+class DepthConfig(Section):
+    seat_seconds: PositiveFloat
+    debate_seconds: PositiveFloat
+    merge_seconds: PositiveFloat
+    thinking: Thinking
+    input_tokens: PositiveInt
+    hold: NonNegativeFloat
+
+
+_DEPTH_DEFAULTS = {
+    depth: dict(zip(DepthConfig.model_fields, values, strict=True))
+    for depth, values in {
+        Depth.QUICK: (60, 45, 60, Thinking.LOW, 16_000, 5),
+        Depth.STANDARD: (240, 120, 120, Thinking.MEDIUM, 64_000, 10),
+        Depth.THOROUGH: (540, 240, 240, Thinking.HIGH, 200_000, 40),
+    }.items()
+}
+
+
+class Defaults(Section):
+    council: str | None = None
+    model: str | None = None
+    depth: Depth = Depth.STANDARD
+
+    @model_validator(mode="after")
+    def _one_answerer(self) -> Self:
+        if self.council and self.model:
+            raise ValueError("set either council or model, not both")
+        return self
+
+
+class Limits(Section):
+    runs_per_person: PositiveInt = 3
+
+
+class Credits(Section):
+    monthly: NonNegativeFloat = 5000
+
+
+class Plan(Section):
+    council: bool = True
+
+
+class Config(Section):
+    models: dict[str, ModelConfig] = {}
+    depths: dict[Depth, DepthConfig] = Field(default={}, validate_default=True)
+    defaults: Defaults = Defaults()
+    limits: Limits = Limits()
+    credits: Credits = Credits()
+    plan: Plan = Plan()
+
+    @field_validator("depths", mode="before")
+    @classmethod
+    def _fill_depths(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {
+            name: _DEPTH_DEFAULTS.get(name, {}) | keys if isinstance(keys, dict) else keys
+            for name, keys in (_DEPTH_DEFAULTS | given).items()
+        }

@@ -1,0 +1,15 @@
+"""Public reference data that sits beside a checkout but is no part of it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).parents[3] / "shared"
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the ../shared folder")
+
+
+def shared_rows(name):
+    with (SHARED / "data" / name).open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
