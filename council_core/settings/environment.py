@@ -1,0 +1,104 @@
+"""The environment variables, and the settings that they become."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, Field, SecretStr, field_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from council_core.settings.config import Config
+
+FIELD_BY_VARIABLE = {
+    "COUNCIL_HOME": "home",
+    "COUNCIL_DATABASE_URL": "database_url",
+    "COUNCIL_HOST": "host",
+    "COUNCIL_PORT": "port",
+    "COUNCIL_ADMINS": "admins",
+    "COUNCIL_ADMIN_CHANNEL": "admin_channel",
+    "SLACK_BOT_TOKEN": "slack_bot_token",
+    "SLACK_APP_TOKEN": "slack_app_token",
+    "SLACK_SIGNING_SECRET": "slack_signing_secret",
+    "SLACK_API_URL": "slack_api_url",
+}
+
+KEY_VARIABLE_BY_PROVIDER = {
+    "anthropic": "ANTHROPIC_API_KEY",
+    "openai": "OPENAI_API_KEY",
+    "google": "GEMINI_API_KEY",
+    "openrouter": "OPENROUTER_API_KEY",
+}
+
+
+def default_home() -> Path:
+    return user_data_path("council", appauthor=False)
+
+
+def _fit_for_a_header(secret: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]+", secret.get_secret_value()):
+        raise ValueError("holds a space, a curly quote or an invisible character; paste it again")
+    return secret
+
+
+def _starts_with(prefix: str, kind: str) -> AfterValidator:
+    def check(token: SecretStr) -> SecretStr:
+        # Slack puts "xoxe." before a token that rotates.
+        if not token.get_secret_value().removeprefix("xoxe.").startswith(prefix):
+            raise ValueError(
+                f"should be {kind}, which starts with {prefix} "
+                "(are SLACK_BOT_TOKEN and SLACK_APP_TOKEN swapped?)"
+            )
+        return token
+
+    return AfterValidator(check)
+
+
+Credential = Annotated[SecretStr, AfterValidator(_fit_for_a_header)]
+BotToken = Annotated[Credential, _starts_with("xoxb-", "the Bot User OAuth Token")]
+AppToken = Annotated[Credential, _starts_with("xapp-", "an app-level token")]
+
+
+class Settings(BaseSettings):
+    """Holds only what it is given; `load_settings` is what reads the environment."""
+
+    model_config = SettingsConfigDict(frozen=True, hide_input_in_errors=True)
+
+    home: Path = Field(default_factory=default_home)
+    database_url: SecretStr | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(default=8400, ge=0, le=65535)
+    admins: tuple[str, ...] = ()
+    admin_channel: str | None = None
+    slack_bot_token: BotToken | None = None
+    slack_app_token: AppToken | None = None
+    slack_signing_secret: Credential | None = None
+    slack_api_url: str = "https://slack.com/api/"
+    keys: dict[str, Credential] = {}
+    config: Config = Config()
+
+    def key(self, env_name: str) -> SecretStr | None:
+        return self.keys.get(env_name)
+
+    @field_validator("admins", mode="before")
+    @classmethod
+    def _split_admins(cls, given: Any) -> Any:
+        return given.replace(",", " ").split() if isinstance(given, str) else given
+
+    @field_validator("slack_api_url")
+    @classmethod
+    def _as_api_root(cls, url: str) -> str:
+        if not re.match(r"https?://[^/]", url):
+            raise ValueError("should be an address that starts with https:// or http://")
+        return url.rstrip("/") + "/"
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
