@@ -1,0 +1,33 @@
+"""What reading a file gives."""
+
+from dataclasses import dataclass, field
+
+from council_core.errors import CouncilError
+
+SECTION_SIZE = 4_000
+
+
+@dataclass(frozen=True)
+class Section:
+    location: str  # "page 3", "Benefits > Stipend", "Prices, rows 2-40", or nothing
+    text: str
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    sections: tuple[Section, ...]
+    warnings: tuple[str, ...] = ()  # clauses that say what was left out or is in doubt
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    media_type: str
+    data: bytes = field(repr=False)
+
+
+class Unreadable(CouncilError):
+    """The message is a clause to follow the file's name: the cause, then the fix."""
+
+    code = "unreadable"

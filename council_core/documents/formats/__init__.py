@@ -1,0 +1,1 @@
+"""A module per file format, each imported with its library when first needed."""

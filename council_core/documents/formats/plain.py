@@ -1,0 +1,19 @@
+"""Plain text, source code, JSON and the like. A long file is cited by line."""
+
+from semantic_text_splitter import TextSplitter
+
+from council_core.documents.document import SECTION_SIZE, Document, Section
+from council_core.documents.text import clean, decode, numbered
+
+
+def read(name: str, data: bytes) -> Document:
+    pieces = TextSplitter(SECTION_SIZE, trim=False).chunks(clean(decode(data)))
+    sections = []
+    line = 1
+    for piece in pieces:
+        if text := piece.rstrip().lstrip("\n"):
+            first = line + len(piece) - len(piece.lstrip("\n"))
+            lines = numbered("line", first, first + text.count("\n"))
+            sections.append(Section(lines if len(pieces) > 1 else "", text))
+        line += piece.count("\n")
+    return Document(name, tuple(sections))

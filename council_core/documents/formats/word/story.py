@@ -1,0 +1,163 @@
+"""The paragraphs and tables of a document's body, a header, a note or a cell, in order."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from council_core.documents.formats.counters import counter
+from council_core.documents.formats.word.markup import Element, Styles, W, find, is_on, value
+from council_core.documents.formats.word.numbering import Numbering
+from council_core.documents.outline import Block, Grid, Heading, inline
+from council_core.documents.tables import check_size
+from council_core.documents.text import raised, struck
+
+MAX_COLUMNS = 64  # Word's own limit
+
+_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# The ticks and boxes of Wingdings, and the signs of Symbol, that change what a line says.
+_SYMBOLS = {
+    "wingdings": {0xFC: "✓", 0xFB: "✗", 0xFE: "☑", 0xFD: "☒", 0x78: "☒", 0xA8: "☐", 0x6F: "☐"},
+    "symbol": {0xA3: "≤", 0xB3: "≥", 0xB1: "±", 0xB4: "×", 0xB0: "°", 0x2D: "-", 0x6D: "μ"},
+}
+
+
+class Story:
+    def __init__(
+        self, styles: Styles, numbering: Numbering, notes: dict[tuple[str, str], Element]
+    ) -> None:
+        self._styles = styles
+        self._numbering = numbering
+        self._notes = notes
+        self._notes_seen: Counter[str] = Counter()
+
+    def blocks(self, container: Element) -> Iterator[Block]:
+        texts: list[str] = []
+        asides: list[Block] = []  # text boxes and notes follow the paragraph that anchors them
+        for element in _outermost(container, f"{W}p", f"{W}tbl"):
+            if element.tag == f"{W}tbl":
+                yield from self._table(element)
+                continue
+            texts.append(self._text(element, asides))
+            if not self._runs_into_next(element):
+                yield self._paragraph(element, "".join(texts).strip())
+                yield from asides
+                texts, asides = [], []
+        yield from ["".join(texts), *asides]
+
+    def _runs_into_next(self, paragraph: Element) -> bool:
+        mark = find(paragraph, "pPr", "rPr")
+        return mark is not None and any(find(mark, tag) is not None for tag in ("del", "moveFrom"))
+
+    def _paragraph(self, paragraph: Element, text: str) -> Block:
+        label = self._numbering.next_label(paragraph)
+        style = value(paragraph, "pPr", "pStyle")
+        style_name = (self._styles.value(style, "name") or "").lower()
+        if not text or re.fullmatch(r"toc \d", style_name):
+            return ""
+        text = f"{label} {text}" if label else text
+        if style_name == "title":
+            return Heading(0, text)
+        if named := re.fullmatch(r"heading (\d)", style_name):
+            return Heading(int(named[1]), text)
+        level = value(paragraph, "pPr", "outlineLvl") or self._styles.value(
+            style, "pPr", "outlineLvl"
+        )
+        return Heading(int(level) + 1, text) if level and level != "9" else text
+
+    def _text(self, paragraph: Element, asides: list[Block]) -> str:
+        runs = _outermost(paragraph, f"{W}r", f"{_MATH}r")
+        return "".join(
+            mark("".join(self._content(child, asides) for run in group for child in run))
+            for mark, group in groupby(runs, key=self._mark)
+            if mark
+        )
+
+    def _mark(self, run: Element) -> Callable[[str], str] | None:
+        """How to show a run's formatting where it changes the meaning; None for hidden text."""
+        if (properties := find(run, "rPr")) is None:
+            return str
+        style = value(properties, "rStyle")
+        own = {child.tag: child.get(f"{W}val", "1") for child in properties}
+
+        def setting(name: str) -> str | None:
+            return own.get(W + name) or self._styles.value(style, "rPr", name)
+
+        if is_on(setting("vanish")):
+            return None
+        if is_on(setting("strike")) or is_on(setting("dstrike")):
+            return struck
+        is_raised = setting("vertAlign") == "superscript" and find(run, "t") is not None
+        return raised if is_raised else str
+
+    def _content(self, element: Element, asides: list[Block]) -> str:
+        match tag := element.tag.rpartition("}")[2]:
+            case "t":
+                return element.text or ""
+            case "sym":
+                symbols = _SYMBOLS.get(element.get(f"{W}font", "").lower(), {})
+                return symbols.get(int(element.get(f"{W}char", "0"), 16) & 0xFF, "□")
+            case "fldChar":
+                return _form_field(find(element, "ffData"))
+            case "footnoteReference" | "endnoteReference":
+                return self._note(tag.removesuffix("Reference"), element.get(f"{W}id", ""), asides)
+            case "drawing" | "pict" | "AlternateContent":
+                for box in _outermost(element, f"{W}txbxContent"):
+                    asides += self.blocks(box)
+        return _CHARACTERS.get(tag, "")
+
+    def _note(self, kind: str, note_id: str, asides: list[Block]) -> str:
+        if (note := self._notes.pop((kind, note_id), None)) is None:
+            return ""
+        self._notes_seen[kind] += 1
+        style = "lowerRoman" if kind == "endnote" else "decimal"
+        marker = f"[^{counter(self._notes_seen[kind], style)}]"
+        asides.append(f"{marker}: {inline(self.blocks(note))}")
+        return marker
+
+    def _table(self, table: Element) -> Iterator[Block]:
+        rows = {row: list(_outermost(row, f"{W}tc")) for row in _outermost(table, f"{W}tr")}
+        if len(rows) < 2 or max(map(len, rows.values())) < 2:  # it only lays out the page
+            yield from (b for cells in rows.values() for cell in cells for b in self.blocks(cell))
+            return
+        grid: list[list[str]] = []
+        for row, cells in rows.items():
+            texts = [""] * _columns(value(row, "trPr", "gridBefore") or "0")
+            for cell in cells:
+                text = inline(self.blocks(cell))
+                if grid and value(cell, "tcPr", "vMerge") not in (None, "restart"):
+                    text = text or "".join(grid[-1][len(texts) : len(texts) + 1])
+                span = value(cell, "tcPr", "gridSpan") if len(cells) > 1 else None
+                texts += [text] * _columns(span or "1")
+            check_size(len(texts) * len(rows))
+            grid.append(texts)
+        yield Grid(grid)
+
+
+def _outermost(container: Element, *tags: str) -> Iterator[Element]:
+    """Looks through whatever wraps them: links, insertions, fields and content controls."""
+    for child in container:
+        if child.tag in tags:
+            yield child
+        elif child.tag != f"{W}sdt" or not _is_unfilled(child):
+            yield from _outermost(child, *tags)
+
+
+def _is_unfilled(control: Element) -> bool:
+    """Whether it shows a prompt such as "Choose an item". Cells stay, to hold their column."""
+    holds_cell = find(control, "sdtContent", "tc") is not None
+    return is_on(value(control, "sdtPr", "showingPlcHdr")) and not holds_cell
+
+
+def _form_field(field: Element | None) -> str:
+    if (box := find(field, "checkBox")) is not None:
+        return "☒" if is_on(value(box, "checked") or value(box, "default")) else "☐"
+    if (menu := find(field, "ddList")) is not None:
+        choices = [value(entry) or "" for entry in menu.findall(f"{W}listEntry")]
+        return choices[int(value(menu, "result") or 0)] if choices else ""
+    return ""
+
+
+def _columns(count: str) -> int:
+    return min(int(count), MAX_COLUMNS)
