@@ -79,6 +79,7 @@ class Cause(StrEnum):
     TOKEN_LIMIT = "token_limit"
     TIMED_OUT = "timed_out"
     NO_CREDITS = "no_credits"
+    SKIPPED = "skipped"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,156 @@
+"""Who people are, and who may use what where."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict
+from sqlmodel import col, select
+
+from council_core.errors import NotAllowed, NotFound
+from council_core.store import Database, Session
+from council_core.store.tables import AuditEntry, Person
+
+ADMINS_ID = "admins"
+"""The person that the command line acts as. Notices for it go to every admin."""
+
+
+def admins() -> Person:
+    return Person(id=ADMINS_ID, name="the admins", is_admin=True)
+
+
+class Place(BaseModel):
+    """Where an answer lands."""
+
+    model_config = ConfigDict(frozen=True)
+
+    door: str
+    channel: str | None = None
+    """Set when others read it too. None for a place that only the asker sees."""
+    shared_outside: bool = False
+    public: bool = False
+    """The asker is an anonymous visitor."""
+
+
+class Audience(BaseModel):
+    """Whom something is open to, besides its owner and the admins."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    everyone: bool = False
+    people: frozenset[str] = frozenset()
+    groups: frozenset[str] = frozenset()
+    channels: frozenset[str] = frozenset()
+    """Where those people may have it answer in front of others."""
+
+    def admits(self, person: Person, owner_id: str) -> bool:
+        return person.is_member and (
+            self.everyone
+            or person.is_admin
+            or person.id == owner_id
+            or person.id in self.people
+            or not self.groups.isdisjoint(person.groups)
+        )
+
+    def reaches(self, place: Place) -> bool:
+        if self.everyone:
+            return True
+        return not place.public and (place.channel is None or place.channel in self.channels)
+
+    def __or__(self, other: "Audience") -> "Audience":
+        return Audience(
+            everyone=self.everyone or other.everyone,
+            people=self.people | other.people,
+            groups=self.groups | other.groups,
+            channels=self.channels | other.channels,
+        )
+
+    def covers(self, other: "Audience") -> bool:
+        return self.everyone or self | other == self
+
+
+def require_member(person: Person) -> None:
+    if not person.is_member:
+        raise NotAllowed("Council is only for full members of this workspace.")
+
+
+def require_admin(person: Person, to: str) -> None:
+    if not (person.is_member and person.is_admin):
+        raise NotAllowed(f"Only an admin can {to}.")
+
+
+def may_manage(person: Person, owner_id: str) -> bool:
+    return person.is_member and (person.is_admin or person.id == owner_id)
+
+
+def require_owner(person: Person, owner_id: str, to: str) -> None:
+    if not may_manage(person, owner_id):
+        raise NotAllowed(f"Only its owner or an admin can {to}.")
+
+
+def log_change(session: Session, actor: Person, change: str) -> None:
+    session.add(AuditEntry(actor_id=actor.id, change=change))
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What the workspace's directory says of someone."""
+
+    slack_id: str
+    name: str
+    email: str | None
+    is_admin: bool
+    is_member: bool
+
+
+class People:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def get(self, person_id: str) -> Person:
+        async with self._db.read() as session:
+            return await session.get_one(Person, person_id)
+
+    async def by_id(self, ids: Iterable[str]) -> dict[str, Person]:
+        async with self._db.read() as session:
+            found = await session.exec(select(Person).where(col(Person.id).in_(set(ids))))
+            return {person.id: person for person in found}
+
+    async def find(self, reference: str) -> Person:
+        """By Slack id or email address."""
+        is_it = (Person.slack_id == reference.upper()) | (Person.email == reference.casefold())
+        async with self._db.read() as session:
+            found = await session.exec(select(Person).where(is_it).order_by(~col(Person.is_member)))
+            if person := found.first():
+                return person
+        raise NotFound(f'Nobody in the workspace has the Slack id or address "{reference[:80]}".')
+
+    async def all_admins(self) -> list[Person]:
+        query = select(Person).where(Person.is_admin, Person.is_member, Person.id != ADMINS_ID)
+        async with self._db.read() as session:
+            return list(await session.exec(query))
+
+    async def update(self, profiles: Iterable[Profile]) -> list[Person]:
+        by_slack_id = {profile.slack_id: profile for profile in profiles}
+        async with self._db.write(lock="people") as session:
+            query = select(Person).where(col(Person.slack_id).in_(by_slack_id))
+            known = {person.slack_id: person for person in await session.exec(query)}
+            people = []
+            for slack_id, profile in by_slack_id.items():
+                person = known.get(slack_id) or Person(**vars(profile))
+                if (person.is_admin, person.is_member) != (profile.is_admin, profile.is_member):
+                    log_change(session, admins(), f"Slack changed the role of {slack_id}")
+                people.append(person.sqlmodel_update(vars(profile)))
+            session.add_all(people)
+            return people
+
+    async def set_groups(self, slack_ids_by_group: dict[str, set[str]]) -> None:
+        """Replaces the membership of every group."""
+        groups_of: dict[str | None, list[str]] = {}
+        for group, slack_ids in sorted(slack_ids_by_group.items()):
+            for slack_id in slack_ids:
+                groups_of.setdefault(slack_id, []).append(group)
+        async with self._db.write(lock="people") as session:
+            for person in await session.exec(select(Person)):
+                if person.groups != (groups := groups_of.get(person.slack_id, [])):
+                    person.groups = groups
+                    log_change(session, admins(), f"Slack changed the groups of {person.slack_id}")

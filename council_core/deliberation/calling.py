@@ -1,0 +1,78 @@
+"""One attempt at a model call, and the rule for trying again."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from council_core.deliberation.seats import Seat
+from council_core.models.calls import Cause, Failure, Prompt
+from council_core.models.model import Model
+from council_core.settings import Thinking
+
+
+class Phase(StrEnum):
+    SEATS = "seats"
+    VERDICT = "verdict"
+    DEBATE = "debate"
+    MERGE = "merge"
+
+
+@dataclass(frozen=True)
+class Call:
+    seat: Seat
+    phase: Phase
+    prompt: Prompt
+    thinking: Thinking
+    seconds: float
+    """What is left on the phase's clock, `delay` included."""
+    peers: tuple[Model, ...] = ()
+    """The other models of the same round, which is paid for as a whole or not begun."""
+    on_text: Callable[[str], None] | None = None
+    """Told all the text so far, each time it grows."""
+    skip: asyncio.Event | None = None
+    """Once set, the answer is no longer wanted."""
+    delay: float = 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A failed attempt keeps the text that arrived before it failed."""
+
+    text: str = ""
+    failure: Failure | None = None
+    seconds: float = 0
+
+
+Caller = Callable[[Call], Awaitable[Outcome]]
+
+_FINAL = {Cause.TIMED_OUT, Cause.SKIPPED, Cause.NO_CREDITS}
+_LESS_THINKING = {
+    Thinking.HIGH: Thinking.LOW,
+    Thinking.MEDIUM: Thinking.LOW,
+    Thinking.LOW: Thinking.OFF,
+    Thinking.OFF: Thinking.OFF,
+}
+
+
+def second_try(call: Call, outcome: Outcome) -> Call | None:
+    """The call to make after `outcome`, or None when there is no use in another."""
+    failure = outcome.failure
+    if failure is None or failure.cause in _FINAL:
+        return None
+    seconds, delay = call.seconds - outcome.seconds, failure.retry_after or 0
+    if delay >= seconds:
+        return None
+    ran_out_of_tokens = failure.cause is Cause.TOKEN_LIMIT
+    thinking = _LESS_THINKING[call.thinking] if ran_out_of_tokens else call.thinking
+    return replace(call, seconds=seconds, delay=delay, thinking=thinking, peers=())
+
+
+async def with_one_retry(caller: Caller, call: Call, on_retry: Callable[[], None]) -> Outcome:
+    first = await caller(call)
+    retry = second_try(call, first)
+    if retry is None:
+        return first
+    on_retry()
+    second = await caller(retry)
+    return replace(second, seconds=first.seconds + second.seconds)

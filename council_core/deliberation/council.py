@@ -1,0 +1,259 @@
+"""The course of one deliberation."""
+
+import asyncio
+import random
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from string import ascii_uppercase
+
+from council_core.deliberation import notes, prompts
+from council_core.deliberation.calling import Call, Caller, Outcome, Phase, with_one_retry
+from council_core.deliberation.citations import cited, drop_unknown
+from council_core.deliberation.fitting import Material, fit
+from council_core.deliberation.lead import Lead
+from council_core.deliberation.positions import (
+    Answer,
+    AnswerKind,
+    NoAnswer,
+    Position,
+    Status,
+    strongest,
+)
+from council_core.deliberation.ruling import Ruling, Stance
+from council_core.deliberation.seats import Brief, Passage, Seat
+from council_core.deliberation.tags import restore
+from council_core.models.calls import Cause, Failure, Prompt
+
+
+class Deliberation:
+    """Its public attributes show how far it has come, and `on_change` hears when they move."""
+
+    def __init__(
+        self,
+        brief: Brief,
+        seats: Sequence[Seat],
+        lead: Seat,
+        caller: Caller,
+        on_change: Callable[[], None] = lambda: None,
+    ) -> None:
+        letters = random.Random(brief.seed).sample(ascii_uppercase[: len(seats)], len(seats))
+        self.positions = [Position(*pair) for pair in zip(seats, letters, strict=True)]
+        self.lead = Lead(lead, brief.depth, caller, on_change)
+        self.phase = Phase.SEATS
+        self.debated = False
+        self.dispute = ""
+        self.notes: list[str] = []
+        self.passages = {
+            passage.number: passage for seat in seats for passage in brief.attached + seat.passages
+        }
+        self._brief, self._caller, self._changed = brief, caller, on_change
+        self._alone = len(seats) == 1
+        self._solo_draft = ""
+        self._hurried = False
+        self._enough = asyncio.Event()
+
+    async def run(self) -> Answer:
+        """Raises NoAnswer when no seat finishes."""
+        answer = await self._deliberate()
+        self.notes += notes.false_quotations(answer.text, self.passages)
+        return answer
+
+    def answer_now(self) -> None:
+        """Stops waiting for other seats as soon as there is one answer, and skips the debate."""
+        self._hurried = True
+        if self._finished:
+            self._enough.set()
+
+    @property
+    def draft(self) -> str:
+        """The answer as far as it is written. It starts over if its writer fails."""
+        if self._alone:
+            return self._checked(self._solo_draft, self.positions[0].read, complete=False)
+        return self._checked(self.lead.draft, self._cited_passages(), complete=False)
+
+    async def _deliberate(self) -> Answer:
+        await self._hear_seats()
+        finished = self._finished
+        if not finished:
+            raise NoAnswer(self.positions)
+        if self._alone:
+            return Answer(finished[0].final, AnswerKind.SINGLE)
+        if len(finished) == 1:
+            only = f"Only {finished[0].seat.name} finished, so this is its response alone."
+            return Answer(finished[0].final, AnswerKind.STRONGEST_SINGLE, only)
+
+        ruling = await self._ask_lead(Phase.VERDICT, prompts.for_verdict)
+        if ruling and not ruling.agrees:
+            self.dispute = ruling.dispute
+            await self._debate()
+            first_lines = {p.letter: _first_line(p) for p in _by_letter(finished) if p.revised}
+            for_merge = partial(prompts.for_merge, first_lines=first_lines, dispute=self.dispute)
+            ruling = await self._ask_lead(Phase.MERGE, for_merge)
+        return self._merged(ruling) if ruling else self._strongest_single()
+
+    async def _hear_seats(self) -> None:
+        brief, seated = self._brief, []
+        for position in self.positions:
+            seat = position.seat
+            build = partial(prompts.for_seat, seat, brief, alone=self._alone)
+            material = fit(build, seat, brief, self._evidence(seat), {})
+            position.read = material.passages
+            seated.append((position, material, build(material)))
+        self.notes += notes.omissions(brief, ((p.seat, material) for p, material, _ in seated))
+        await _together(self._hear(position, prompt) for position, _, prompt in seated)
+
+    async def _hear(self, position: Position, prompt: Prompt) -> None:
+        outcome = await self._ask(position, Phase.SEATS, prompt, self._brief.depth.seat_seconds)
+        if outcome.failure:
+            position.status, position.failure = Status.after(outcome.failure), outcome.failure
+        else:
+            position.status = Status.ANSWERED
+            position.initial = self._checked(outcome.text, position.read)
+            if self._hurried:
+                self._enough.set()
+        self._changed()
+
+    async def _debate(self) -> None:
+        if not self._hurried:
+            self.phase = Phase.DEBATE
+        # Asked even in a hurry: a recovered run gets back what was said before the hurry began.
+        answers = {position.letter: position.initial for position in self._finished}
+        evidence = self._cited_passages()
+        await _together(self._reconsider(p, answers, evidence) for p in self._finished)
+        causes = {p.failure and p.failure.cause for p in self._finished}
+        self.debated = not causes <= {Cause.SKIPPED, Cause.NO_CREDITS}
+        if causes == {Cause.NO_CREDITS}:
+            self.notes.append(notes.NO_CREDITS_FOR_DEBATE)
+
+    async def _reconsider(
+        self, position: Position, answers: Mapping[str, str], cited_by_any: Sequence[Passage]
+    ) -> None:
+        seat, brief = position.seat, self._brief
+        order = random.Random(f"{brief.seed}{seat.id}").sample(sorted(answers), len(answers))
+        build = partial(
+            prompts.for_debate, seat, brief, own_letter=position.letter, dispute=self.dispute
+        )
+        evidence = list(dict.fromkeys([*cited_by_any, *self._evidence(seat)]))
+        material = self._fit(build, seat, evidence, {letter: answers[letter] for letter in order})
+        position.status = Status.RECONSIDERING
+        self._changed()
+        outcome = await self._ask(
+            position, Phase.DEBATE, build(material), brief.depth.debate_seconds
+        )
+        position.status, position.failure = Status.ANSWERED, outcome.failure
+        if not outcome.failure:
+            read = {*position.read, *cited_by_any}
+            position.revised = self._checked(outcome.text, read)
+        self._changed()
+
+    async def _ask(
+        self, position: Position, phase: Phase, prompt: Prompt, seconds: float
+    ) -> Outcome:
+        seat = position.seat
+        if prompt.tokens > seat.model.input_room:
+            return Outcome(failure=_TOO_LONG)
+
+        def write(text: str) -> None:
+            self._solo_draft = text
+            self._changed()
+
+        def retrying() -> None:
+            if phase is Phase.SEATS:
+                position.status = Status.RETRYING
+                write("")
+
+        thinking, on_text = self._brief.depth.thinking, write if self._alone else None
+        round_ = self.positions if phase is Phase.SEATS else self._finished
+        peers = tuple(other.seat.model for other in round_ if other is not position)
+        call = Call(seat, phase, prompt, thinking, seconds, peers, on_text, self._enough)
+        return await with_one_retry(self._caller, call, retrying)
+
+    async def _ask_lead(
+        self, phase: Phase, template: Callable[[Seat, Brief, Material], Prompt]
+    ) -> Ruling | None:
+        answers = {position.letter: position.final for position in _by_letter(self._finished)}
+
+        def prompt_for(lead: Seat) -> Prompt:
+            build = partial(template, lead, self._brief)
+            return build(self._fit(build, lead, self._cited_passages(), answers))
+
+        self.phase = phase
+        self._changed()
+        return await self.lead.rule(phase, prompt_for, self.positions)
+
+    def _merged(self, ruling: Ruling) -> Answer:
+        stances = []
+        for position in self._finished:
+            if given := ruling.assessments.get(position.letter):
+                changed = given.changed and bool(position.revised)
+                position.assessment = replace(given, changed=changed)
+            stances.append(given and given.stance)
+        caveat = ""
+        if all(stance is Stance.ABSTAINS for stance in stances):
+            caveat = notes.not_covered(self._brief.searched)
+        text = self._checked(ruling.answer, self._cited_passages())
+        return Answer(text, AnswerKind.MERGED, caveat)
+
+    def _strongest_single(self) -> Answer:
+        position = strongest(self._finished, self.lead.best)
+        caveat = (
+            f"{self.lead.why_unmerged}, so this is the strongest single response, "
+            f"from {position.seat.name}."
+        )
+        return Answer(position.final, AnswerKind.STRONGEST_SINGLE, caveat)
+
+    @property
+    def _finished(self) -> list[Position]:
+        return [position for position in self.positions if position.initial]
+
+    def _evidence(self, seat: Seat) -> list[Passage]:
+        """Attachments go first, unless they are so long that they would crowd the search out."""
+        attached, found = self._brief.attached, seat.passages
+        return [*attached[: len(found)], *found, *attached[len(found) :]]
+
+    def _cited_passages(self) -> list[Passage]:
+        if not self.passages:
+            return []
+        numbers = dict.fromkeys(n for position in self._finished for n in cited(position.final))
+        return [self.passages[number] for number in numbers if number in self.passages]
+
+    def _fit(
+        self,
+        build: Callable[[Material], Prompt],
+        seat: Seat,
+        passages: Sequence[Passage],
+        answers: Mapping[str, str],
+    ) -> Material:
+        material = fit(build, seat, self._brief, passages, answers)
+        if material.answers_trimmed and notes.ANSWERS_TRIMMED not in self.notes:
+            self.notes.append(notes.ANSWERS_TRIMMED)
+        return material
+
+    def _checked(self, text: str, read: Iterable[Passage], *, complete: bool = True) -> str:
+        text = restore(text).strip()
+        if not self._brief.searched:  # with no sources, square brackets are only square brackets
+            return text
+        checked = drop_unknown(text, {passage.number for passage in read}, complete=complete)
+        return checked or (text if complete else "")
+
+
+_TOO_LONG = Failure(
+    Cause.TOO_LONG,
+    "the question does not fit this model's window",
+    "Shorten the question or use a model with a larger window.",
+)
+
+
+async def _together(jobs: Iterable[Coroutine[None, None, None]]) -> None:
+    async with asyncio.TaskGroup() as group:
+        for job in jobs:
+            group.create_task(job)
+
+
+def _by_letter(positions: Iterable[Position]) -> list[Position]:
+    return sorted(positions, key=lambda position: position.letter)
+
+
+def _first_line(position: Position) -> str:
+    return (prompts.bottom_line(position.initial) or position.initial)[-400:]

@@ -1,0 +1,46 @@
+"""What an answer has to admit: material that was left out, and quotations that do not hold."""
+
+from collections.abc import Iterable, Mapping
+
+from council_core.deliberation.citations import misquotations
+from council_core.deliberation.fitting import Material
+from council_core.deliberation.seats import Brief, Passage, Seat
+
+ANSWERS_TRIMMED = "The longest responses were shortened to fit when the council compared them."
+NO_CREDITS_FOR_DEBATE = "The members disagreed, but there were too few credits left for a debate."
+
+
+def omissions(brief: Brief, seated: Iterable[tuple[Seat, Material]]) -> list[str]:
+    """Given what each seat was shown at first."""
+    seated = list(seated)
+    notes = []
+    if turns := max((material.omitted_turns for _, material in seated), default=0):
+        oldest = "The oldest message was" if turns == 1 else f"The oldest {turns} messages were"
+        notes.append(f"{oldest} left out: the conversation is too long to read whole.")
+    omitted = {source for _, material in seated for source in material.omitted_sources}
+    for source in sorted(omitted.intersection(passage.source for passage in brief.attached)):
+        notes.append(too_long_to_read(source))
+    if brief.images and (blind := [seat.name for seat, _ in seated if not seat.model.sees_images]):
+        notes.append(f"{listed(blind)} cannot see images.")
+    return notes
+
+
+def too_long_to_read(source: str) -> str:
+    return f"{source} is too long to read whole, so only its most relevant parts were read."
+
+
+def false_quotations(answer: str, passages: Mapping[int, Passage]) -> list[str]:
+    return [
+        f"The quotation “{words}” is not in {listed(passages[n].label for n in numbers)}."
+        for words, numbers in misquotations(answer, passages)
+    ]
+
+
+def not_covered(searched: Iterable[str]) -> str:
+    where = f"Searched: {listed(searched)}." if searched else "There were no documents to search."
+    return f"The sources do not cover this question. {where}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *most, last = names
+    return f"{', '.join(most)} and {last}" if most else last

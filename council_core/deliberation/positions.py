@@ -1,0 +1,83 @@
+"""Where each seat stands, and what a deliberation comes to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from council_core.deliberation.citations import cited
+from council_core.deliberation.ruling import Assessment
+from council_core.deliberation.seats import Passage, Seat
+from council_core.errors import CouncilError
+from council_core.models.calls import Cause, Failure
+
+
+class Status(StrEnum):
+    THINKING = "thinking"
+    RETRYING = "retrying"
+    RECONSIDERING = "reconsidering"
+    ANSWERED = "answered"
+    FAILED = "failed"
+    TIMED_OUT = "timed_out"
+    SKIPPED = "skipped"
+    SET_ASIDE = "set_aside"
+    MERGE_ONLY = "merge_only"
+
+    @classmethod
+    def after(cls, failure: Failure) -> "Status":
+        statuses = {Cause.TIMED_OUT: cls.TIMED_OUT, Cause.SKIPPED: cls.SKIPPED}
+        return statuses.get(failure.cause, cls.FAILED)
+
+
+@dataclass
+class Position:
+    seat: Seat
+    letter: str
+    """Its only name in prompts."""
+    status: Status = Status.THINKING
+    read: tuple[Passage, ...] = ()
+    initial: str = ""
+    revised: str = ""
+    failure: Failure | None = None
+    """Why it has no initial answer, or else why it has no revised one."""
+    assessment: Assessment | None = None
+
+    @property
+    def final(self) -> str:
+        return self.revised or self.initial
+
+
+class AnswerKind(StrEnum):
+    MERGED = "merged"
+    STRONGEST_SINGLE = "strongest_single"
+    SINGLE = "single"
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    kind: AnswerKind
+    caveat: str = ""
+    """Why this is less than was asked for. Doors show it above the text."""
+
+
+class NoAnswer(CouncilError):
+    code = "no_answer"
+
+    def __init__(self, positions: Sequence[Position]) -> None:
+        causes = (
+            f"{position.seat.name}: {position.failure.reason}. {position.failure.advice}".strip()
+            for position in positions
+            if position.failure
+        )
+        opening = "No member could answer." if len(positions) > 1 else "The model did not answer."
+        super().__init__("\n".join([opening, *causes]))
+
+
+def strongest(finished: Sequence[Position], best: str | None) -> Position:
+    """The lead's pick, else the one that cites most, else the first. Length never counts."""
+
+    def strength(position: Position) -> tuple[bool, int]:
+        read = {passage.number for passage in position.read}
+        return position.letter == best, len(read.intersection(cited(position.final)))
+
+    return max(finished, key=strength)

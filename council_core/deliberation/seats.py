@@ -1,0 +1,58 @@
+"""Who deliberates, and what they are given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+from council_core.models.calls import Image
+from council_core.models.model import Model
+from council_core.settings import DepthConfig
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A citable piece of a document. Its number is the same for every seat of a run."""
+
+    number: int
+    source: str
+    location: str
+    text: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.source}, {self.location}" if self.location else self.source
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Something said earlier in the conversation."""
+
+    author: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Seat:
+    id: str
+    name: str
+    model: Model
+    persona: str = ""
+    history: tuple[Turn, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    """What its own search found, the most relevant first."""
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What all seats of a run share."""
+
+    question: str
+    today: date
+    depth: DepthConfig
+    seed: int
+    attached: tuple[Passage, ...] = ()
+    """The pages of the conversation's attachments, the most relevant first."""
+    images: Mapping[int, Image] = field(default_factory=dict)
+    """The pictures among `attached`, by passage number."""
+    searched: tuple[str, ...] = ()
+    """The names of the attachments and collections that were looked through."""

@@ -1,0 +1,35 @@
+"""The tags that give prompts their sections, and how outside text is kept from forging them."""
+
+import html
+import re
+
+_NAMES = (
+    "answer|best|conversation|dispute|first_bottom_line|member|message|passage|question|sources"
+    "|stances|verdict"
+)
+_AFTER_BRACKET = rf"(?=\s{{0,20}}/?\s{{0,20}}(?:{_NAMES})\b)"
+_LIVE = re.compile(f"<{_AFTER_BRACKET}", re.IGNORECASE)
+_DEFUSED = re.compile(f"&lt;{_AFTER_BRACKET}", re.IGNORECASE)
+
+
+def section(name: str, text: str, **attributes: object) -> str:
+    """Wraps outside text. Only our own tags are escaped, so code and markup reach models intact."""
+    shown = "".join(f' {key}="{_attribute(value)}"' for key, value in attributes.items())
+    return f"<{name}{shown}>\n{defuse(text)}\n</{name}>"
+
+
+def group(name: str, sections: list[str]) -> str:
+    return "\n".join([f"<{name}>", *sections, f"</{name}>"]) if sections else ""
+
+
+def defuse(text: str) -> str:
+    return _LIVE.sub("&lt;", text)
+
+
+def restore(text: str) -> str:
+    """Undoes `defuse` where a model has copied an escaped tag into its answer."""
+    return _DEFUSED.sub("<", text)
+
+
+def _attribute(value: object) -> str:
+    return html.escape(" ".join(str(value).split()), quote=False).replace('"', "&quot;")

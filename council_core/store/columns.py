@@ -1,0 +1,47 @@
+"""Kinds of column that many tables have."""
+
+from datetime import UTC, datetime
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import JSON, BigInteger
+from sqlmodel import Field, SQLModel
+
+# SQLite can only alter a constraint that has a name.
+SQLModel.metadata.naming_convention = {
+    "pk": "pk_%(table_name)s",
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+}
+
+Json = dict[str, Any]
+
+
+def new_id() -> str:
+    return uuid4().hex
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def id_column() -> Any:
+    return Field(default_factory=new_id, primary_key=True)
+
+
+def serial_column() -> Any:
+    return Field(default=None, primary_key=True)
+
+
+def json_column(empty: type = dict) -> Any:
+    """Assign a new value to change it: changes made in place are not noticed."""
+    return Field(default_factory=empty, sa_type=JSON)
+
+
+def amount_column() -> Any:
+    return Field(default=0, sa_type=BigInteger)
+
+
+def now_column() -> Any:
+    return Field(default_factory=now)

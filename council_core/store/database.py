@@ -1,0 +1,150 @@
+"""Connections and transactions."""
+
+import asyncio
+import json
+import logging
+import zlib
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from sqlalchemy import URL, Connection, event, exc, func, make_url, select
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from council_core.errors import BadSetting, CouncilError
+from council_core.settings import Settings
+from council_core.store import migrations
+
+log = logging.getLogger(__name__)
+
+Session = AsyncSession
+T = TypeVar("T")
+
+_OUTAGE_PAUSES = (0.1, 0.2, 0.5, 1.0) + (2.0,) * 150
+_ENGINE_OPTIONS: dict[str, Any] = {
+    "hide_parameters": True,  # they hold questions, and errors reach the log
+    "json_serializer": partial(json.dumps, ensure_ascii=False),
+    "max_overflow": 0,
+    "pool_timeout": 60,
+}
+
+
+class DatabaseAway(CouncilError):
+    code = "database_away"
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.url = _url(settings)
+        self.is_postgres = self.url.get_backend_name() == "postgresql"
+        if self.is_postgres:
+            self._reader = self._writer = _postgres_engine(self.url)
+        else:
+            settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._reader = _sqlite_engine(self.url, begin="BEGIN", connections=4)
+            self._writer = _sqlite_engine(self.url, begin="BEGIN IMMEDIATE", connections=1)
+
+    async def __aenter__(self) -> Self:
+        try:
+            async with self.read() as session:
+                current = await (await session.connection()).run_sync(migrations.is_current)
+            if not current:
+                async with self.write(lock="schema") as session:
+                    await (await session.connection()).run_sync(migrations.upgrade)
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._reader.dispose()
+        await self._writer.dispose()
+
+    @asynccontextmanager
+    async def read(self) -> AsyncIterator[Session]:
+        async with _session(self._reader) as session:
+            yield session
+
+    @asynccontextmanager
+    async def write(self, lock: str | None = None) -> AsyncIterator[Session]:
+        """Commits on leaving. Transactions that name the same `lock` run one at a time."""
+        async with _session(self._writer) as session:
+            if lock:
+                await self.lock(session, lock)
+            yield session
+            await session.commit()
+
+    async def lock(self, session: Session, name: str) -> None:
+        if self.is_postgres:  # SQLite has a single writer anyway
+            await session.scalar(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+    async def insist(self, work: Callable[[Session], Awaitable[T]]) -> T:
+        """Writes, waiting out an outage of up to five minutes. `work` must bear being repeated."""
+        for pause in _OUTAGE_PAUSES:
+            try:
+                async with self.write() as session:
+                    return await work(session)
+            except DatabaseAway as error:
+                log.warning("Waiting for the database: %s", error)
+                await asyncio.sleep(pause)
+        async with self.write() as session:
+            return await work(session)
+
+
+@asynccontextmanager
+async def _session(engine: AsyncEngine) -> AsyncIterator[Session]:
+    try:
+        async with Session(engine, expire_on_commit=False) as session:
+            yield session
+    except (exc.DBAPIError, exc.TimeoutError) as error:
+        if isinstance(error, exc.IntegrityError | exc.ProgrammingError | exc.DataError):
+            raise
+        cause = str(getattr(error, "orig", "no connection came free")).splitlines()[0]
+        raise DatabaseAway(f"The database cannot be used: {cause}") from error
+
+
+def _url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return URL.create("sqlite+aiosqlite", database=str(settings.home / "council.db"))
+    given = settings.database_url.get_secret_value()
+    try:
+        url = make_url(given)
+    except (exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise BadSetting(
+            "COUNCIL_DATABASE_URL should look like postgresql://user:password@host/database. "
+            "Leave it unset for SQLite."
+        )
+    return url.set(drivername="postgresql+psycopg")
+
+
+def _postgres_engine(url: URL) -> AsyncEngine:
+    # A replica that freezes inside a transaction must not keep its locks from the others.
+    options = f"{url.query.get('options', '')} -c idle_in_transaction_session_timeout=10s"
+    arguments = {"options": options, "connect_timeout": 5}
+    return create_async_engine(
+        url, pool_size=10, pool_pre_ping=True, connect_args=arguments, **_ENGINE_OPTIONS
+    )
+
+
+def _sqlite_engine(url: URL, *, begin: str, connections: int) -> AsyncEngine:
+    arguments = {"timeout": 30, "isolation_level": None}
+    engine = create_async_engine(
+        url, pool_size=connections, connect_args=arguments, **_ENGINE_OPTIONS
+    )
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        cursor = connection.cursor()
+        for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
+            cursor.execute(f"PRAGMA {pragma}")
+        cursor.close()
+
+    @event.listens_for(engine.sync_engine, "begin")
+    def start(connection: Connection) -> None:
+        connection.exec_driver_sql(begin)
+
+    return engine

@@ -1,0 +1,29 @@
+"""Every table. JSON columns hold types from the layers above, which validate them."""
+
+from council_core.store.tables.credits import Charge, Grant, Hold, Month, Tally
+from council_core.store.tables.knowledge import Collection
+from council_core.store.tables.people import AuditEntry, Notice, Person
+from council_core.store.tables.roster import Agent, Conversation, ModelState, Pick, Preset
+from council_core.store.tables.runs import Attachment, Attempt, Feedback, Inbound, Run
+
+__all__ = [
+    "Agent",
+    "Attachment",
+    "Attempt",
+    "AuditEntry",
+    "Charge",
+    "Collection",
+    "Conversation",
+    "Feedback",
+    "Grant",
+    "Hold",
+    "Inbound",
+    "ModelState",
+    "Month",
+    "Notice",
+    "Person",
+    "Pick",
+    "Preset",
+    "Run",
+    "Tally",
+]

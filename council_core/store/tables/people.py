@@ -1,0 +1,35 @@
+from datetime import datetime
+
+from sqlmodel import Field, SQLModel
+
+from council_core.store.columns import Json, id_column, json_column, now_column, serial_column
+
+
+class Person(SQLModel, table=True):
+    id: str = id_column()
+    slack_id: str | None = Field(default=None, unique=True)
+    email: str | None = Field(default=None, index=True)
+    name: str
+    is_admin: bool = False
+    is_member: bool = True
+    """False for guests, people from other organizations and people who have left."""
+    groups: list[str] = json_column(list)
+
+
+class AuditEntry(SQLModel, table=True):
+    __tablename__ = "audit_entry"
+
+    id: int | None = serial_column()
+    at: datetime = now_column()
+    actor_id: str = Field(foreign_key="person.id")
+    change: str
+
+
+class Notice(SQLModel, table=True):
+    id: int | None = serial_column()
+    recipient_id: str = Field(foreign_key="person.id")
+    text: str
+    offer: Json = json_column()
+    created_at: datetime = now_column()
+    due_at: datetime = Field(index=True)
+    tries: int = 0

@@ -1,0 +1,87 @@
+from datetime import datetime
+
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+from council_core.store.columns import (
+    Json,
+    amount_column,
+    id_column,
+    json_column,
+    now_column,
+    serial_column,
+)
+
+
+class Run(SQLModel, table=True):
+    id: str = id_column()
+    idempotency_key: str = Field(unique=True)
+    asker_id: str = Field(foreign_key="person.id", index=True)
+    conversation_id: str = Field(foreign_key="conversation.id", index=True)
+    state: str = Field(index=True)
+    attended: bool = False
+    """Executed by the process that submitted it, and of no use to anyone once that has gone."""
+    epoch: int = 0
+    lease_until: datetime | None = None
+    idle_recoveries: int = 0
+    stop: bool = False
+    answer_now: bool = False
+    version: int = 0
+    created_at: datetime = Field(index=True)
+    finished_at: datetime | None = None
+    request: Json = json_column()
+    plan: Json = json_column()
+    snapshot: Json = json_column()
+
+
+class Attempt(SQLModel, table=True):
+    __table_args__ = (Index("ix_attempt_model_started_at", "model", "started_at"),)
+
+    id: str = id_column()
+    run_id: str = Field(foreign_key="run.id", ondelete="CASCADE", index=True)
+    seat_id: str
+    phase: str
+    number: int
+    model: str
+    thinking: str
+    started_at: datetime = now_column()
+    outcome: str | None = None
+    """None while the call is open."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    amount: int = amount_column()
+    first_token_seconds: float | None = None
+    longest_silence_seconds: float | None = None
+    seconds: float = 0
+    failure: Json = json_column()
+    text: str = ""
+
+
+class Attachment(SQLModel, table=True):
+    id: int | None = serial_column()
+    run_id: str = Field(foreign_key="run.id", ondelete="CASCADE", index=True)
+    name: str
+    digest: str
+    media_type: str | None = None
+    """Set for a picture. Anything else is `content`, a document as JSON."""
+    content: bytes
+
+
+class Feedback(SQLModel, table=True):
+    run_id: str = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
+    person_id: str = Field(primary_key=True, foreign_key="person.id")
+    helpful: bool
+
+
+class Inbound(SQLModel, table=True):
+    """A message that a door has taken in, and how far the reply to it has come."""
+
+    key: str = Field(primary_key=True)
+    door: str
+    received_at: datetime = now_column()
+    epoch: int = 0
+    lease_until: datetime | None = Field(default=None, index=True)
+    """None once it is dealt with."""
+    run_id: str | None = Field(default=None, index=True)
+    payload: Json = json_column()
+    progress: Json = json_column()
