@@ -1,0 +1,29 @@
+"""An empty database for each test, on SQLite and, where one is given, on PostgreSQL."""
+
+import os
+from contextlib import contextmanager
+from uuid import uuid4
+
+import psycopg
+import pytest
+from sqlalchemy import make_url
+
+POSTGRES_URL = os.environ.get("TEST_POSTGRES_URL")
+
+needs_postgres = pytest.mark.skipif(
+    not POSTGRES_URL, reason="needs a PostgreSQL server with pgvector (TEST_POSTGRES_URL)"
+)
+on_both_databases = pytest.mark.parametrize(
+    "database_url", ["sqlite", pytest.param("postgres", marks=needs_postgres)], indirect=True
+)
+
+
+@contextmanager
+def empty_postgres():
+    name = f"council_{uuid4().hex}"
+    with psycopg.connect(POSTGRES_URL, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        try:
+            yield make_url(POSTGRES_URL).set(database=name).render_as_string(hide_password=False)
+        finally:
+            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
