@@ -1,0 +1,175 @@
+"""Markdown as pages of `rich_text` blocks, for modals, which take no `markdown` or `table`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, takewhile
+from typing import Any
+
+from markdown_it.token import Token
+
+from bot.slack.text.mrkdwn import utf16_length
+from bot.slack.text.spans import Span, parse_blocks, parse_spans, source_lines
+
+Block = dict[str, Any]
+
+_PAGE_CHARACTERS = 11_000
+_PAGE_BLOCKS = 80
+_SPAN_OVERHEAD = 8  # keeps a page of many tiny spans under a view's 250 kB
+_DEEPEST_INDENT = 6
+_DEEPEST_NESTING = 19  # the parser drops whatever lies deeper
+_WIDEST_ALIGNED_TABLE = 60
+
+# Up to 1,500 characters, so at most 3,000 UTF-16 units; ending with a line or a word if it can.
+_CHUNK = re.compile(r".{1,1500}\Z|.{750,1499}\n|.{750,1499}\s|.{1500}", re.DOTALL)
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+
+
+@dataclass(frozen=True)
+class _Paragraph:
+    """A run of spans in one of Slack's containers: section, quote, preformatted or list."""
+
+    spans: list[Span]
+    kind: str = "section"
+    is_quoted: bool = False
+    indent: int = 0
+    number: int | None = None
+
+
+def markdown_pages(text: str) -> list[list[Block]]:
+    """The blocks of each page. Blank text has no pages."""
+    pages: list[list[Block]] = []
+    room = 0
+    for paragraph in _paragraphs(text):
+        for piece in _pieces(paragraph):
+            cost = sum(map(_cost, piece.spans))
+            if cost > room or len(pages[-1]) == _PAGE_BLOCKS:
+                pages.append([])
+                room = _PAGE_CHARACTERS
+            _add(piece, pages[-1])
+            room -= cost
+    return pages
+
+
+def _paragraphs(text: str) -> Iterator[_Paragraph]:
+    tokens = parse_blocks(text)
+    if any(token.level >= _DEEPEST_NESTING for token in tokens):
+        yield _Paragraph([Span(text)])
+        return
+    lines = source_lines(text)
+    quotes = lists = 0
+    item: _Paragraph | None = None  # a list item that waits for its text
+    stream = iter(tokens)
+    for token in stream:
+        if item and token.type not in ("paragraph_open", "heading_open"):
+            yield item
+            item = None
+        match token.type:
+            case "blockquote_open" | "blockquote_close":
+                quotes += token.nesting
+            case "list_item_open":
+                number = int(token.info) if token.info else None
+                item = _Paragraph([Span(" ")], "list", quotes > 0, lists, number)
+                lists += 1
+            case "list_item_close":
+                lists -= 1
+            case "paragraph_open" | "heading_open":
+                spans = parse_spans(next(stream).content)
+                shape = item or _Paragraph([], "quote" if quotes else "section")
+                yield replace(shape, spans=_bold(spans) if token.type == "heading_open" else spans)
+                item = None
+            case "table_open":
+                yield from _table(takewhile(lambda t: t.type != "table_close", stream), lines)
+            case "fence" | "code_block":
+                yield _Paragraph([Span(token.content.rstrip("\n"))], "preformatted", quotes > 0)
+            case "hr":
+                yield _Paragraph([Span("───")])
+
+
+def _table(tokens: Iterator[Token], lines: list[str]) -> Iterator[_Paragraph]:
+    rows: list[list[list[Span]]] = []
+    for _, row in groupby((t for t in tokens if t.type == "inline"), key=lambda cell: cell.map):
+        cells = list(row)
+        rows.append([parse_spans(cell.content) for cell in cells])
+        # The parser drops cells beyond the header's; most often they come from a "|" in code.
+        source = lines[cells[0].map[0]] if cells[0].map else ""
+        surplus = _CELL_BORDER.split(source.lstrip(" \t>").removeprefix("|"))[len(cells) :]
+        if extra := "|".join(surplus).rstrip("| "):
+            rows[-1][-1].append(Span(f" |{extra}"))
+
+    texts = [["".join(span.text for span in cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    has_links = any(span.url for row in rows for cell in row for span in cell)
+    if sum(widths) + 2 * len(widths) <= _WIDEST_ALIGNED_TABLE and not has_links:
+        texts.insert(1, ["─" * width for width in widths])
+        aligned = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in texts)
+        yield _Paragraph([Span("\n".join(aligned))], "preformatted")
+    else:
+        yield from _labelled_rows(rows[0], rows[1:])
+
+
+def _labelled_rows(header: list[list[Span]], rows: list[list[list[Span]]]) -> Iterator[_Paragraph]:
+    labels = [[*_bold(cell), Span(": ")] if cell else [] for cell in header]
+    for index, row in enumerate(rows or [[[] for _ in header]]):
+        spans: list[Span] = []
+        for label, cell in zip(labels, row, strict=True):
+            if cell or index == 0:
+                spans += [*label, *cell, Span("\n")]
+        yield _Paragraph(spans[:-1])
+        # A label as long as a paragraph is said once, not for every row.
+        labels = [label if sum(map(_cost, label)) < 200 else [] for label in labels]
+
+
+def _bold(spans: list[Span]) -> list[Span]:
+    return [replace(span, styles=span.styles | {"bold"}) for span in spans]
+
+
+def _pieces(paragraph: _Paragraph) -> Iterator[_Paragraph]:
+    """The paragraph in spans that Slack accepts, cut where it would not fit a page."""
+    spans: list[Span] = []
+    room = _PAGE_CHARACTERS
+    for (styles, url), alike in groupby(paragraph.spans, key=lambda span: (span.styles, span.url)):
+        for chunk in _CHUNK.findall("".join(span.text for span in alike)):
+            span = Span(chunk, styles, url)
+            if _cost(span) > room:
+                yield replace(paragraph, spans=spans)
+                spans, room = [], _PAGE_CHARACTERS
+            spans.append(span)
+            room -= _cost(span)
+    if spans:
+        yield replace(paragraph, spans=spans)
+
+
+def _cost(span: Span) -> int:
+    return utf16_length(span.text) + len(span.url) + _SPAN_OVERHEAD
+
+
+def _add(paragraph: _Paragraph, page: list[Block]) -> None:
+    container: Block = {"type": f"rich_text_{paragraph.kind}"}
+    if paragraph.is_quoted:
+        container["border"] = 1
+    elements = [_element(span) for span in paragraph.spans]
+    if paragraph.kind != "list":
+        page.append({"type": "rich_text", "elements": [container | {"elements": elements}]})
+        return
+
+    container["style"] = "bullet" if paragraph.number is None else "ordered"
+    container["indent"] = min(paragraph.indent, _DEEPEST_INDENT)
+    item = {"type": "rich_text_section", "elements": elements}
+    if not page or page[-1]["elements"][-1]["type"] != "rich_text_list":
+        page.append({"type": "rich_text", "elements": []})
+    lists = page[-1]["elements"]
+    if lists and container.items() <= lists[-1].items():
+        lists[-1]["elements"].append(item)
+    else:
+        offset = {"offset": paragraph.number - 1} if paragraph.number else {}
+        lists.append(container | offset | {"elements": [item]})
+
+
+def _element(span: Span) -> Block:
+    element: Block = {"type": "text", "text": span.text}
+    if span.url:
+        element |= {"type": "link", "url": span.url}
+    if span.styles:
+        element["style"] = dict.fromkeys(sorted(span.styles), True)
+    return element
