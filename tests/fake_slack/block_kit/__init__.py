@@ -1,0 +1,1 @@
+"""What Block Kit accepts, and how it reads on screen."""
