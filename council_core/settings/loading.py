@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dotenv.parser import parse_stream
+from dotenv.parser import Binding, parse_stream
 from pydantic import ValidationError
 
 from council_core.errors import did_you_mean, near_match
@@ -60,7 +60,7 @@ def load_settings() -> Settings:
 def _read_text(path: Path, problems: list[str]) -> str:
     try:
         data = path.read_bytes()
-        return data.decode(json.detect_encoding(data))
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except FileNotFoundError:
         pass
     except OSError as error:
@@ -75,11 +75,17 @@ def _read_dotenv(path: Path, problems: list[str]) -> dict[str, Variable]:
         return {}
     lines = list(parse_stream(io.StringIO(_read_text(path, problems))))
     problems += [
-        f"{path}: line {line.original.line} should be NAME=value."
+        f"{path}: line {_number_of(line)} should be NAME=value."
         for line in lines
         if line.error or (line.key and line.value is None)
     ]
     return _set_in({line.key: line.value for line in lines if line.key and line.value}, str(path))
+
+
+def _number_of(line: Binding) -> int:
+    """The parser starts a line at the blank ones before it."""
+    text = line.original.string
+    return line.original.line + text.removesuffix(text.lstrip()).count("\n")
 
 
 def _set_in(values: Mapping[str, str], source: str) -> dict[str, Variable]:

@@ -29,17 +29,20 @@ def what_is_wrong(error: ErrorDetails) -> str:
 
 def describe_config_error(path: Sequence[str], error: ErrorDetails) -> str:
     *section, key = path
-    if key == "[key]":
-        return f"[{'.'.join(section)}] is not a depth.{_suggest(section[-1], list(Depth))}"
-    if section[:1] == ["depths"] and section[1:] and section[1] not in list(Depth):
-        return describe_config_error([*section[:2], "[key]"], error)
     where = f"[{'.'.join(section)}] {key}" if section else f"[{key}]"
-    if error["type"] == "extra_forbidden":
-        if section[:1] == ["models"] and isinstance(error["input"], dict):
-            return f'{where}: a name with a dot needs quotes: [models."{section[1]}.{key}"].'
-        kind = "setting" if section else "section"
-        return f"{where} is not a {kind}.{_suggest(key, _keys_of(section))}"
-    return f"{where} {what_is_wrong(error)}."
+    is_section = isinstance(error["input"], dict)
+    match path:
+        case ["depths", depth, *_] if depth not in list(Depth):
+            return f"[depths.{depth}] is not a depth.{_suggest(depth, list(Depth))}"
+        case _ if error["type"] != "extra_forbidden":
+            return f"{where} {what_is_wrong(error)}."
+        case ["models", name, _] if is_section:
+            return f'{where}: a name with a dot needs quotes: [models."{name}.{key}"].'
+        case [_] if not is_section:
+            return f"{key} belongs under a section, such as [defaults]."
+        case _:
+            kind = "setting" if section else "section"
+            return f"{where} is not a {kind}.{_suggest(key, _keys_of(section))}"
 
 
 def _suggest(typed: str, known: Sequence[str]) -> str:

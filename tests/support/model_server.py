@@ -35,6 +35,15 @@ class Fails:
 
 
 @dataclass
+class Sends:
+    """An exact HTTP response, for what only a broken server or another provider would send."""
+
+    body: str
+    status: int = 200
+    headers: dict | None = None
+
+
+@dataclass
 class Stalls:
     """Never replies."""
 
@@ -81,7 +90,7 @@ class Request:
 
 
 class ModelServer:
-    """`respond(request)`, sync or async, returns a `str`, `Says`, `Fails` or `Stalls`.
+    """`respond(request)`, sync or async, returns a `str`, `Says`, `Fails`, `Sends` or `Stalls`.
 
     An exception in `respond` is raised again on leaving the block, so that it cannot pass for a
     provider's error.
@@ -96,6 +105,7 @@ class ModelServer:
     async def __aenter__(self):
         app = web.Application(client_max_size=2**28)
         app.router.add_post("/v1/chat/completions", self._handle)
+        app.router.add_post("/v1/native/{path:.*}", self._handle)  # other SDKs, answered by `Sends`
         self._runner = web.AppRunner(app, handler_cancellation=True, access_log=None)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
@@ -108,6 +118,11 @@ class ModelServer:
         await self._runner.cleanup()
         if self._script_errors:
             raise self._script_errors[0]
+
+    async def idle(self):
+        """Returns once no call is open."""
+        while self._open_calls:
+            await asyncio.wait(self._open_calls)
 
     async def _handle(self, http):
         arrived = time.monotonic()
@@ -139,8 +154,10 @@ class ModelServer:
                     status=status,
                     headers={} if retry_after is None else {"Retry-After": str(retry_after)},
                 )
+            case Sends(body, status, headers):
+                return web.Response(body=body.encode(), status=status, headers=headers)
             case Stalls():
-                await asyncio.Event().wait()
+                return await asyncio.Future()
             case other:
                 raise TypeError(f"respond returned {other!r}")
 
