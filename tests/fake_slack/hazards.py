@@ -1,6 +1,7 @@
 """What in a message would, or might, notify somebody or make Slack fetch an address."""
 
 import re
+from collections import Counter
 
 from .block_kit.reading import mention_token, nodes
 
@@ -11,16 +12,14 @@ _URL = re.compile(r"https?://[^\s<>|)\]]+")
 
 def pings_in(content, *, link_names=False):
     """Code is no shelter here: nobody has shown that Slack leaves a token in code alone."""
-    found = _TOKEN.findall(content.text)
-    if link_names:
-        found += _BARE.findall(content.text)
+    in_text = _TOKEN.findall(content.text) + (_BARE.findall(content.text) if link_names else [])
+    in_blocks = []
     for node in nodes(content.blocks, "mrkdwn", "markdown"):
-        found += _TOKEN.findall(node["text"])
+        in_blocks += _TOKEN.findall(node["text"])
         if not node.get("verbatim"):
-            found += _BARE.findall(node["text"])
-    return found + [
-        mention_token(node) for node in nodes(content.blocks, "user", "usergroup", "broadcast")
-    ]
+            in_blocks += _BARE.findall(node["text"])
+    in_blocks += map(mention_token, nodes(content.blocks, "user", "usergroup", "broadcast"))
+    return Counter(in_text) | Counter(in_blocks)
 
 
 def links_in(content):

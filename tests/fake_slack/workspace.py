@@ -210,7 +210,7 @@ class Workspace:
         content = message.history[-1]
         fetched = images_in(content.blocks) + (links_in(content) if unfurls else [])
         for record, found in (
-            (self.pings, Counter(pings_in(content, link_names=link_names))),
+            (self.pings, pings_in(content, link_names=link_names)),
             (self.previews, Counter(set(fetched))),
         ):
             record.extend((found - message.hazards).elements())
