@@ -32,6 +32,7 @@ _LIST = re.compile(
     rf"(?P<style>[*_~]{{0,3}}) (?P<value>{_ITEM} (?:{_SPACE}*+,{_SPACE}*+{_ITEM})*+) (?P=style)",
     re.VERBOSE,
 )
+_QUOTE_AFTER_COMMA = re.compile(rf"{_SPACE}*+,{_SPACE}*+[{_QUOTES}]")
 _FILLER = re.compile(r"[\s\0*_~,:]*+")
 _LAST_ON_LINE = re.compile(rf"(?:{_SPACE}|[\0*_~])*+(?:$|{DASH}\w)", re.MULTILINE)
 
@@ -72,7 +73,7 @@ def _read(match: re.Match[str], *, is_leading: bool) -> Flag | None:
         if value or match["equals"]:
             raise BadInput(f'There is no flag named "--{typed}". Did you mean "--{name}"?')
         return None
-    if not value and text.startswith(tuple(_QUOTES), match.end()):
+    if _has_open_quote(match, value):
         raise BadInput(f"The quote after --{name} is never closed.")
     if not value or not (unquoted := _unquoted(value["value"])):
         raise BadInput(f"--{name} needs a value, as in --{name}={_example(name)}.")
@@ -93,6 +94,12 @@ def _reads_as_flag(name: str, value: re.Match[str]) -> bool:
     if name == "depth":
         return value["value"].lower() in _DEPTHS
     return bool(_LAST_ON_LINE.match(value.string, value.end()))
+
+
+def _has_open_quote(flag: re.Match[str], value: re.Match[str] | None) -> bool:
+    if not value:
+        return flag.string.startswith(tuple(_QUOTES), flag.end())
+    return value.re is _LIST and bool(_QUOTE_AFTER_COMMA.match(flag.string, value.end()))
 
 
 def _unquoted(value: str) -> str:

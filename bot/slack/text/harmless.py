@@ -28,7 +28,7 @@ _TOKEN = re.compile(
         | {_SCHEME} \\?://
         | (?: {_SCHEME}:(?!:) | // | {_DOMAIN}(?=[/?\#|])(?!\|\|) )
           (?: (?!{_ANGLE}) [^\s>|] )*+ [|&] )
-    | @ (?= (?:here|channel|everyone) (?!_?[a-z0-9]) )
+    | @ (?= (?:here|channel|everyone) (?![a-z0-9]) )
       (?! (?<=[a-z0-9]@) [a-z]++\.[a-z] )                           # an email address
     | (?P<entity> & (?: \#[0-9]{{1,7}} | \#x[0-9a-f]{{1,6}} | commat | excl | num | colon ) ; )
     """,

@@ -38,9 +38,14 @@ class _Paragraph:
 
 def markdown_pages(text: str) -> list[list[Block]]:
     """The blocks of each page. Blank text has no pages."""
+    tokens = parse_blocks(text)
+    if any(token.level >= _DEEPEST_NESTING for token in tokens):
+        paragraphs = [_Paragraph([Span(text)])]
+    else:
+        paragraphs = list(_paragraphs(tokens, source_lines(text)))
     pages: list[list[Block]] = []
     room = 0
-    for paragraph in _paragraphs(text):
+    for paragraph in paragraphs:
         for piece in _pieces(paragraph):
             cost = sum(map(_cost, piece.spans))
             if cost > room or len(pages[-1]) == _PAGE_BLOCKS:
@@ -51,12 +56,7 @@ def markdown_pages(text: str) -> list[list[Block]]:
     return pages
 
 
-def _paragraphs(text: str) -> Iterator[_Paragraph]:
-    tokens = parse_blocks(text)
-    if any(token.level >= _DEEPEST_NESTING for token in tokens):
-        yield _Paragraph([Span(text)])
-        return
-    lines = source_lines(text)
+def _paragraphs(tokens: list[Token], lines: list[str]) -> Iterator[_Paragraph]:
     quotes = lists = 0
     item: _Paragraph | None = None  # a list item that waits for its text
     stream = iter(tokens)
@@ -110,7 +110,9 @@ def _table(tokens: Iterator[Token], lines: list[str]) -> Iterator[_Paragraph]:
 
 def _labelled_rows(header: list[list[Span]], rows: list[list[list[Span]]]) -> Iterator[_Paragraph]:
     labels = [[*_bold(cell), Span(": ")] if cell else [] for cell in header]
-    for index, row in enumerate(rows or [[[] for _ in header]]):
+    if not rows:
+        yield from (_Paragraph(_bold(cell)) for cell in header)
+    for index, row in enumerate(rows):
         spans: list[Span] = []
         for label, cell in zip(labels, row, strict=True):
             if cell or index == 0:

@@ -10,6 +10,7 @@ from council_core.errors import BadInput
 
 Node = Mapping[str, Any]
 
+_LITERAL_NODES = ("rich_text_quote", "rich_text_preformatted")
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _ENTITY = re.compile("|".join(_ENTITIES))
 _MARKUP = re.compile(rf"<(?P<target>[^\s<>|]++)(?:\|(?P<label>[^<>]*+))?>|{_ENTITY.pattern}")
@@ -20,6 +21,8 @@ _CODE_OR_QUOTE = re.compile(
 )
 _DASH_OUTSIDE_TOKENS = re.compile(rf"<[^<>]*+>|({DASH})")
 _STYLED_GAPS = re.compile(r"([*_~]?)\0(?:[^\S\n]*+\0)*+\1")
+_GAP_STARTING_LINE = re.compile(r"(?m)^[^\S\n]*+(?:\0\n|([*_~]{0,3})\0(?:[,:;.](?!\S))?[^\S\n]*+)")
+_GAP_AFTER_WORD = re.compile(r"(?<![^\S\n])[^\S\n]*+\0(?=[,.:;?!]|[*_~]*+(?!\S))")
 _ARGUMENT = re.compile(r'["“”„]([^"“”„]*+)["“”]|([^\s,]++)')
 
 
@@ -129,11 +132,7 @@ def _dashes_are_literal(nodes: Iterable[Node], *, inside: bool = False) -> Itera
             is_literal = inside or bool(node.get("style", {}).get("code"))
             yield from (is_literal for _ in re.finditer(DASH, node.get("text", "")))
         else:
-            is_quoted_list = bool(node.get("border"))
-            opens = is_quoted_list or node.get("type") in (
-                "rich_text_quote",
-                "rich_text_preformatted",
-            )
+            opens = node.get("type") in _LITERAL_NODES or bool(node.get("border"))  # a quoted list
             yield from _dashes_are_literal(node.get("elements", ()), inside=inside or opens)
 
 
@@ -141,9 +140,8 @@ def _close_gaps(text: str) -> str:
     """Remove each gap, with the markers, space and comma that were only there for it."""
     for _ in "*_~ ":  # one layer of markers a pass, then the gaps that have come to touch
         text = _STYLED_GAPS.sub(GAP, text)
-    text = re.sub(r"(?m)^[^\S\n]*+([*_~]{0,3})\0[,:.]?[^\S\n]*+(?:(?<=\0)\n)?", r"\1", text)
-    text = re.sub(r"(?m)(?<![^\S\n])[^\S\n]*+\0(?=[^\S\n]|[,.:;?!]|[*_~]*+(?!\S))", "", text)
-    return text.replace(GAP, "")
+    text = _GAP_STARTING_LINE.sub(r"\1", text)
+    return _GAP_AFTER_WORD.sub("", text).replace(GAP, "")
 
 
 def _cell_text(node: Node) -> str:
