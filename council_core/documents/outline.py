@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from council_core.documents.document import SECTION_SIZE, Section
 from council_core.documents.splitting import split
 from council_core.documents.tables import tables_in
-from council_core.documents.text import clean, one_line
+from council_core.documents.text import check_length, clean, one_line
 
 MAX_HEADING_IN_LOCATION = 80
 
@@ -29,9 +29,11 @@ def sections_of(blocks: Iterable[Block]) -> Iterator[Section]:
     path: list[Heading] = []
     texts: list[str] = []
     has_body = False
+    length = 0
     for block in blocks:
         if not (text := _markdown(block)):
             continue
+        check_length(length := length + len(text))
         if isinstance(block, Heading):
             # A heading with nothing of its own opens its first subsection.
             if has_body or (path and block.level <= path[-1].level):
@@ -50,6 +52,7 @@ def inline(blocks: Iterable[Block]) -> str:
 
 def _inline(block: Block) -> str:
     if isinstance(block, Grid):
+        check_length(sum(len(cell) for row in block.rows for cell in row))
         return "; ".join(", ".join(row) for row in block.rows)
     text = block.text if isinstance(block, Heading) else block
     return " / ".join(filter(None, map(one_line, text.split("\n"))))

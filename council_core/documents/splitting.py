@@ -26,6 +26,19 @@ def split(text: str, size: int) -> list[str]:
     return ["\n\n".join(group) for group in batches(_pieces(text, size), size, gap=2)]
 
 
+def chunks(text: str, size: int) -> list[str]:
+    """Consecutive slices, cut between paragraphs, else lines, sentences or words."""
+    from semantic_text_splitter import TextSplitter
+
+    # The splitter takes quadratic time on a long line, so it sees a window at a time.
+    splitter, window = TextSplitter(size, trim=False), size * 8
+    found: list[str] = []
+    for start in range(0, len(text), window):
+        unfinished = found.pop() if found else ""
+        found += splitter.chunks(unfinished + text[start : start + window])
+    return found
+
+
 def batches(texts: Iterable[str], size: int, gap: int = 1) -> Iterator[list[str]]:
     """Runs of texts that fit `size` when joined by `gap` characters."""
     batch: list[str] = []
@@ -63,12 +76,11 @@ def _pieces(text: str, size: int) -> Iterator[str]:
 
 
 def _prose_pieces(text: str, size: int) -> list[str]:
-    from semantic_text_splitter import TextSplitter
-
     # Left to the splitter, a heading above a long paragraph becomes a piece of its own.
     match = _HEADINGS.match(text, endpos=size // 4)
     headings = match[0] if match else ""
-    pieces = TextSplitter(size - len(headings)).chunks(text.removeprefix(headings))
+    body = chunks(text.removeprefix(headings), size - len(headings))
+    pieces = [chunk.strip() for chunk in body if not chunk.isspace()]
     return [headings + first for first in pieces[:1]] + pieces[1:]
 
 

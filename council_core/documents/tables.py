@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from council_core.documents.document import SECTION_SIZE, Section, Unreadable
 from council_core.documents.splitting import batches, room_under, split
-from council_core.documents.text import numbered, one_line
+from council_core.documents.text import check_length, numbered, one_line
 
 MAX_CELLS = 25_000_000
 MAX_TITLE_ROWS = 10
 
-_DIGIT = re.compile(r"\d")
+_FIGURE = re.compile(r"(?:[A-Z]{3} )?\W*\d")
 
 
 class Row(NamedTuple):
@@ -27,6 +27,11 @@ class Row(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
+
+    @property
+    def has_figures(self) -> bool:
+        """Whether a cell is a number, an amount or a date, as "Q1" is not."""
+        return any(map(_FIGURE.match, self.cells))
 
 
 @dataclass(frozen=True)
@@ -63,12 +68,13 @@ class Table:
 def tables_in(grid: Iterable[Sequence[str]]) -> list[Table]:
     """Rows keep the numbers that a spreadsheet shows, so empty ones are counted."""
     rows = []
-    widest = 0
+    widest = length = 0
     for number, cells in enumerate(grid, start=1):
+        widest, length = max(widest, len(cells)), length + sum(map(len, cells))
+        check_size(number * widest)
+        check_length(length)
         if packed := "\t".join(map(one_line, cells)).rstrip("\t"):
             rows.append(Row(number, packed))
-        widest = max(widest, len(cells))
-        check_size(number * widest)
     starts = [0, *(index for index in range(2, len(rows)) if _starts_a_table(rows, index))]
     return [_table(rows[start:end]) for start, end in pairwise([*starts, len(rows)]) if rows]
 
@@ -90,41 +96,45 @@ def _starts_a_table(rows: list[Row], index: int) -> bool:
             columns = list(zip_longest(above.cells, header.cells, below.cells, fillvalue=""))
             return (
                 len(above.filled) > 1
-                and any(_DIGIT.search(old) and label for old, label, _ in columns)
-                and not any(_DIGIT.match(label.lstrip("$€£¥(-")) for label in header.filled)
+                and any(_FIGURE.match(old) and label for old, label, _ in columns)
+                and below.has_figures
+                and not header.has_figures
                 and all(label for _, label, new in columns[1:] if new)
-                and any(_DIGIT.search(new) for _, _, new in columns)
             )
     return False
 
 
 def _table(rows: list[Row]) -> Table:
+    if margin := min(len(row.packed) - len(row.packed.lstrip("\t")) for row in rows):
+        rows = [Row(row.number, row.packed[margin:]) for row in rows]
     width = max(len(row.filled) for row in rows[: MAX_TITLE_ROWS * 2])
-    candidates = enumerate(rows[: min(MAX_TITLE_ROWS + 1, len(rows) - 1)])
-    start = next((index for index, row in candidates if not _is_title(row, width)), 0)
+    candidates = enumerate(pairwise(rows[: MAX_TITLE_ROWS + 2]))
+    start = next((index for index, pair in candidates if not _is_title(*pair, width)), 0)
     title = "\n".join(" ".join(row.filled) for row in rows[:start])
     header, *body = rows[start:]
-    if len(body) > 1 and _continues_header(header, body[0]):
+    if len(body) > 1 and _continues_header(header, *body[:2]):
         tiers = zip_longest(header.cells, body.pop(0).cells, fillvalue="")
         labels = (" ".join(dict.fromkeys(tier)).strip() for tier in tiers)
         header = Row(header.number, "\t".join(labels))
     return Table(title, header, body)
 
 
-def _is_title(row: Row, width: int) -> bool:
+def _is_title(row: Row, below: Row, width: int) -> bool:
     """Whether a row is a line such as "Price list" or "Exported | 2027-01-05"."""
-    filled = row.filled
-    if not row.cells[0] and len(filled) == width - 1:  # a header with an empty corner
+    filled = len(row.filled)
+    has_empty_corner = not row.cells[0] and filled == width - 1
+    if filled >= width or has_empty_corner:
         return False
-    if len(filled) == 2 < width:
-        return width > 4 or filled[0].endswith(":") or bool(_DIGIT.search(filled[1]))
-    return len(filled) == 1 < width
+    return filled == 1 or (filled == 2 and (width > 4 or row.has_figures or not below.has_figures))
 
 
-def _continues_header(header: Row, below: Row) -> bool:
-    """Whether `below` names the columns under a merged label: "2027" over "Net" and "Gross"."""
+def _continues_header(header: Row, row: Row, below: Row) -> bool:
+    """Whether a row holds units, or the "Net" and "Gross" under a merged "2027"."""
     has_merged_label = any(left and left == right for left, right in pairwise(header.cells))
-    return has_merged_label and below.cells[0] in ("", header.cells[0])
+    holds_labels = below.has_figures and not row.has_figures
+    if has_merged_label:
+        return holds_labels or row.cells[0] in ("", header.cells[0])
+    return holds_labels and not row.cells[0]
 
 
 def _used_columns(rows: list[Row]) -> list[bool]:

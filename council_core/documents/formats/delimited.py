@@ -34,7 +34,7 @@ def _fit(sample: str, separator: str) -> int:
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r*\n|\r)|.+", text))
+    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r{0,2}\n|\r)|.+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     complete = 0
     try:

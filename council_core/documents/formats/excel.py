@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from io import BytesIO
 from typing import Any
 
@@ -13,7 +13,7 @@ from xlfmt import format_value  # type: ignore[import-untyped]
 
 from council_core.documents.document import Document, Section
 from council_core.documents.tables import tables_in
-from council_core.documents.text import one_line
+from council_core.documents.text import check_length, one_line
 
 # Streaming, which keeps memory flat, hides both of these: they are read from the sheet's XML.
 _MERGED_RANGE = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
@@ -42,6 +42,7 @@ def read(name: str, data: bytes) -> Document:
         rows = ([_shown(cell.value, cell.number_format) for cell in row] for row in sheet.rows)
         for table in tables_in(_unmerged(rows, merges)):
             sections += table.sections(title)
+        check_length(sum(len(section.text) for section in sections))
     return Document(name, tuple(sections), tuple(warnings))
 
 
@@ -73,6 +74,8 @@ def _shown(value: object, number_format: str | None) -> str:
             return str(value).upper()
         case datetime():
             return _unambiguous_date(value, (number_format or "").lower())
+        case timedelta():
+            return _shown(value / timedelta(days=1), number_format)
         case int() | float() if number_format in (None, "General", "@") or abs(value) >= 1e15:
             return f"{value:.15g}"  # Excel's own precision, where General would round an id
         case int() | float() if value < 0:

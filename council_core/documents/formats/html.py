@@ -11,9 +11,9 @@ from council_core.documents.document import Document, Unreadable
 from council_core.documents.formats.counters import counter
 from council_core.documents.outline import Block, Grid, Heading, inline, sections_of
 from council_core.documents.tables import check_size
-from council_core.documents.text import decode, raised, struck
+from council_core.documents.text import clean, decode, raised, struck
 
-MAX_DEPTH = 200
+MAX_DEPTH = 100
 
 _UNSEEN = {"title", "script", "style", "noscript", "template", "nav", "svg", "iframe", "select"}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
@@ -32,7 +32,7 @@ class _Words(str):
 def read(name: str, data: bytes) -> Document:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     # The parser drops whatever follows these closing tags, which browsers still show.
-    markup = re.sub(r"(?i)</(?:body|html)\s*>", "", decode(data).replace("\0", ""))
+    markup = re.sub(r"(?i)</(?:body|html)\s*>", "", clean(decode(data)))
     page = etree.fromstring(markup.encode(), parser)
     if page is None:
         return Document(name, ())

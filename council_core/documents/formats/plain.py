@@ -1,13 +1,12 @@
 """Plain text, source code, JSON and the like. A long file is cited by line."""
 
-from semantic_text_splitter import TextSplitter
-
 from council_core.documents.document import SECTION_SIZE, Document, Section
+from council_core.documents.splitting import chunks
 from council_core.documents.text import clean, decode, numbered
 
 
 def read(name: str, data: bytes) -> Document:
-    pieces = TextSplitter(SECTION_SIZE, trim=False).chunks(clean(decode(data)))
+    pieces = chunks(clean(decode(data)), SECTION_SIZE)
     sections = []
     line = 1
     for piece in pieces:

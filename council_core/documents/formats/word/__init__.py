@@ -17,6 +17,7 @@ _LEFT_OUT = {
     "{*}blip": "its pictures were left out",
     "{*}chart": "its charts were left out",
     "{*}relIds": "its diagrams were left out",
+    "{*}oMath": "its equations were left out",
     f"{W}object": "its embedded files were left out",
     f"{W}altChunk": "its embedded files were left out",
     f"{W}commentReference": "its comments were left out",

@@ -14,7 +14,6 @@ from council_core.documents.text import raised, struck
 
 MAX_COLUMNS = 64  # Word's own limit
 
-_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # The ticks and boxes of Wingdings, and the signs of Symbol, that change what a line says.
 _SYMBOLS = {
@@ -67,7 +66,7 @@ class Story:
         return Heading(int(level) + 1, text) if level and level != "9" else text
 
     def _text(self, paragraph: Element, asides: list[Block]) -> str:
-        runs = _outermost(paragraph, f"{W}r", f"{_MATH}r")
+        runs = _outermost(paragraph, f"{W}r")
         return "".join(
             mark("".join(self._content(child, asides) for run in group for child in run))
             for mark, group in groupby(runs, key=self._mark)

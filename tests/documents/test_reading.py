@@ -1,0 +1,110 @@
+import struct
+import subprocess
+import sys
+import unicodedata
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from council_core.documents import MAX_FILE_BYTES, Section, Unreadable, read_file, read_table
+from tests.support.files import docx_of, pdf_of, png, xlsx_of
+
+OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)
+SAMPLES = {
+    "a.pdf": pdf_of(["Net 30"]),
+    "a.docx": docx_of("Net 30"),
+    "a.xlsx": xlsx_of(Terms=[["Net 30"]]),
+    "a.png": png(),
+}
+
+
+def zipped(members):
+    output = BytesIO()
+    with ZipFile(output, "w", ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return output.getvalue()
+
+
+def docx_declaring(size):
+    data = bytearray(zipped({"[Content_Types].xml": "", "word/document.xml": bytes(100_000)}))
+    struct.pack_into("<I", data, data.rindex(b"PK\x01\x02") + 24, size)
+    return bytes(data)
+
+
+REFUSALS = [
+    ("empty.txt", b"", "it is empty"),
+    ("blank.md", b" \r\n\r\n", "it has no text"),
+    ("blank.csv", b",,\n,,\n", "it has no text"),
+    ("blank.html", b"<!-- nothing -->", "it has no text"),
+    ("old.doc", OLD_OFFICE, "save it as .docx or PDF"),
+    ("old.xls", OLD_OFFICE, "save it as .xlsx or CSV"),
+    ("renamed.docx", OLD_OFFICE, "old Office format"),
+    ("locked.xlsx", OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "password-protected"),
+    ("program.bin", bytes(range(256)) * 8, "not text"),
+    ("renamed.txt", SAMPLES["a.pdf"], "it is a PDF named .txt"),
+    ("renamed.csv", SAMPLES["a.xlsx"], "it is an Excel workbook named .csv"),
+    ("login-page.pdf", b"<html>Sign in</html>", "is not a PDF"),
+    ("files.zip", zipped({"a.txt": "Net 30"}), "it is an archive"),
+    ("bomb.docx", docx_declaring(300_000_000), "unpacks to over 200 MB"),
+    ("lying-bomb.docx", docx_declaring(10), "damaged"),
+    *((name, data[: len(data) // 2], "damaged") for name, data in SAMPLES.items()),
+]
+
+
+@pytest.mark.parametrize(("name", "data", "cause"), REFUSALS, ids=[row[0] for row in REFUSALS])
+def test_a_refusal_names_its_cause(name, data, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read_file(name, data)
+
+
+def test_a_file_over_the_limit_is_refused():
+    with pytest.raises(Unreadable, match="over 50 MB"):
+        read_file("big.txt", b"x" * (MAX_FILE_BYTES + 1))
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.xlsx"])
+def test_a_file_with_no_extension_is_known_by_its_content(name):
+    assert "Net 30" in read_file("Terms v1.2", SAMPLES[name]).sections[0].text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
+    text = "Café\n£50 – “net”"
+    data = text.replace("\n", line_end).encode(encoding)
+    assert read_file("NOTES.TXT", data).sections == (Section("", text),)
+
+
+def test_utf8_in_mixed_scripts_is_not_mistaken_for_a_code_page():
+    text = "Plan,Price\nПиба Водиги,10\nZürich,4"
+    assert read_file("a.txt", text.encode()).sections[0].text == text
+
+
+def test_a_log_loses_its_colour_codes():
+    assert read_file("ci.log", b"\x1b[31mFAILED\x1b[0m 2").sections[0].text == "FAILED 2"
+
+
+def test_long_text_is_cited_by_line_and_keeps_its_indentation():
+    lines = [f"    step_{number}()" for number in range(1, 1001)]
+    sections = read_file("job.py", "\n".join(lines).encode()).sections
+    assert len(sections) > 1
+    for section in sections:
+        first, last = map(int, section.location.removeprefix("lines ").split("-"))
+        assert section.text.split("\n") == lines[first - 1 : last]
+
+
+@given(st.text(st.characters(codec=None)))
+def test_any_text_comes_out_safe_to_store(cell):
+    for section in read_table("pasted", [["Note"], [f"e\u0301\0\ud800{cell}"]]).sections:
+        assert unicodedata.is_normalized("NFC", section.text)
+        assert not {"Cc", "Cs"} & set(map(unicodedata.category, section.text.replace("\n", "")))
+
+
+def test_importing_the_package_loads_no_format_library():
+    script = "import sys, council_core.documents; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert not loaded & {"PIL", "chardet", "docx", "lxml", "markdown_it", "openpyxl", "pypdfium2"}
