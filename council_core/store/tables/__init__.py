@@ -1,7 +1,13 @@
 """Every table. JSON columns hold types from the layers above, which validate them."""
 
 from council_core.store.tables.credits import Charge, Grant, Hold, Month, Tally
-from council_core.store.tables.knowledge import Collection
+from council_core.store.tables.knowledge import (
+    Collection,
+    Embedding,
+    Passage,
+    Stock,
+    StoredDocument,
+)
 from council_core.store.tables.people import AuditEntry, Notice, Person
 from council_core.store.tables.roster import Agent, Conversation, ModelState, Pick, Preset
 from council_core.store.tables.runs import Attachment, Attempt, Feedback, Inbound, Run
@@ -14,6 +20,7 @@ __all__ = [
     "Charge",
     "Collection",
     "Conversation",
+    "Embedding",
     "Feedback",
     "Grant",
     "Hold",
@@ -21,9 +28,12 @@ __all__ = [
     "ModelState",
     "Month",
     "Notice",
+    "Passage",
     "Person",
     "Pick",
     "Preset",
     "Run",
+    "Stock",
+    "StoredDocument",
     "Tally",
 ]

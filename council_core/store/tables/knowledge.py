@@ -1,6 +1,31 @@
+import struct
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Dialect, Index, LargeBinary, UniqueConstraint, func
+from sqlalchemy.types import UserDefinedType
 from sqlmodel import Field, SQLModel
 
-from council_core.store.columns import Json, id_column, json_column
+from council_core.store.columns import Json, id_column, json_column, now_column, serial_column
+
+
+class HalfVector(UserDefinedType[bytes]):
+    """pgvector's `halfvec`, as the bytes that SQLite holds: big-endian 16-bit floats."""
+
+    cache_ok = True
+
+    def get_col_spec(self, **_: Any) -> str:
+        return "halfvec"
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[Any], str]:
+        return lambda packed: str(list(struct.unpack(f">{len(packed) // 2}e", packed)))
+
+    def column_expression(self, column: ColumnElement[bytes]) -> ColumnElement[bytes]:
+        return func.substr(func.halfvec_send(column), 5, type_=LargeBinary)  # past its header
+
+
+VECTOR: Any = LargeBinary().with_variant(HalfVector(), "postgresql")
 
 
 class Collection(SQLModel, table=True):
@@ -9,3 +34,58 @@ class Collection(SQLModel, table=True):
     name_key: str = Field(unique=True)
     owner_id: str = Field(foreign_key="person.id")
     audience: Json = json_column()
+
+
+class Stock(SQLModel, table=True):
+    """What a collection holds. Every change to its documents raises the revision."""
+
+    collection_id: str = Field(primary_key=True, foreign_key="collection.id", ondelete="CASCADE")
+    revision: int = 0
+    documents: int = 0
+    passages: int = 0
+
+
+class StoredDocument(SQLModel, table=True):
+    """One version of a file."""
+
+    __tablename__ = "document"
+    __table_args__ = (
+        UniqueConstraint("collection_id", "name_key"),
+        Index(None, "collection_id", "revision", "id"),
+    )
+
+    id: str = id_column()
+    collection_id: str | None = Field(default=None, foreign_key="collection.id")
+    """None while it is being written, and again once it is replaced or removed."""
+    revision: int = 0
+    """The revision of the collection that brought it in."""
+    lease_until: datetime | None = None
+    """Set while it is being written."""
+    name: str
+    name_key: str
+    digest: str
+    passages: int
+    added_at: datetime = now_column()
+
+
+class Passage(SQLModel, table=True):
+    """Never updated: the keyword index follows only inserts and deletes."""
+
+    __table_args__ = (Index(None, "document_id", "digest"), {"sqlite_autoincrement": True})
+
+    id: int | None = serial_column()
+    document_id: str = Field(foreign_key="document.id")
+    location: str
+    text: str
+    terms: str
+    """Its stems, with spaces between."""
+    digest: str
+    """Of the text that was embedded."""
+
+
+class Embedding(SQLModel, table=True):
+    """Apart from its passage, so that a scan of the vectors reads nothing else."""
+
+    passage_id: int = Field(primary_key=True, foreign_key="passage.id", ondelete="CASCADE")
+    document_id: str = Field(index=True)
+    vector: bytes = Field(sa_type=VECTOR)

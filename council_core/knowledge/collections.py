@@ -1,0 +1,162 @@
+"""Collections, and who may see and change them."""
+
+from collections.abc import Iterable
+
+from sqlmodel import col, select
+
+from council_core.access import Audience, log_change, require_member, require_owner
+from council_core.errors import BadInput, Conflict, NotFound
+from council_core.knowledge import versions
+from council_core.knowledge.versions import LOCK
+from council_core.names import checked_name, name_key, storable
+from council_core.notices import notify
+from council_core.store import Database, Session
+from council_core.store.tables import Agent, Collection, Person, Stock, StoredDocument
+
+
+class Collections:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def create(self, actor: Person, name: str) -> Collection:
+        require_member(actor)
+        name = checked_name(name, "collection")
+        async with self._db.write(lock=LOCK) as session:
+            if await _find(session, name):
+                raise Conflict(f'There is already a collection named "{name}".')
+            collection = Collection(
+                name=name,
+                name_key=name_key(name),
+                owner_id=actor.id,
+                audience=Audience().model_dump(mode="json"),
+            )
+            session.add(collection)
+            log_change(session, actor, f'Created the collection "{name}"')
+            return collection
+
+    async def find(self, name: str) -> Collection | None:
+        async with self._db.read() as session:
+            return await _find(session, name)
+
+    async def require(self, actor: Person, name: str) -> Collection:
+        """One that is closed to the actor is as good as missing."""
+        async with self._db.read() as session:
+            return await _require(session, actor, name)
+
+    async def open_to(self, actor: Person) -> list[Collection]:
+        async with self._db.read() as session:
+            return await _open_to(session, actor)
+
+    async def by_id(self, ids: Iterable[str]) -> dict[str, Collection]:
+        async with self._db.read() as session:
+            found = await session.exec(select(Collection).where(col(Collection.id).in_(set(ids))))
+            return {collection.id: collection for collection in found}
+
+    async def counts(self, ids: Iterable[str]) -> dict[str, tuple[int, int]]:
+        """Documents and passages, for every id given."""
+        counts = dict.fromkeys(ids, (0, 0))
+        async with self._db.read() as session:
+            found = await session.exec(select(Stock).where(col(Stock.collection_id).in_(counts)))
+            return counts | {each.collection_id: (each.documents, each.passages) for each in found}
+
+    async def documents(self, actor: Person, name: str) -> list[StoredDocument]:
+        async with self._db.read() as session:
+            collection = await _require(session, actor, name)
+            query = select(StoredDocument).filter_by(collection_id=collection.id)
+            return list(await session.exec(query.order_by(StoredDocument.name_key)))
+
+    async def remove_document(self, actor: Person, name: str, document: str) -> StoredDocument:
+        """`document` is its name or its id."""
+        async with self._db.write(lock=LOCK) as session:
+            collection = await managed(session, actor, name, to="remove a collection's documents")
+            found = await _document(session, collection, storable(document))
+            await versions.take_out(session, collection.id, found)
+            log_change(session, actor, f'Removed "{found.name}" from "{collection.name}"')
+        await versions.sweep(self._db)
+        return found
+
+    async def set_audience(self, actor: Person, name: str, audience: Audience) -> Collection:
+        async with self._db.write(lock=LOCK) as session:
+            collection = await managed(session, actor, name, to="change who may use a collection")
+            collection.audience = audience.model_dump(mode="json")
+            change = audience.model_dump_json(exclude_defaults=True)
+            log_change(session, actor, f'Set the audience of "{collection.name}" to {change}')
+            return collection
+
+    async def hand_over(self, actor: Person, name: str, to: Person) -> Collection:
+        async with self._db.write(lock=LOCK) as session:
+            collection = await managed(session, actor, name, to="hand over a collection")
+            if not to.is_member:
+                raise BadInput(
+                    f"{to.name} is not a full member, so cannot own a collection."
+                )
+            collection.owner_id = to.id
+            log_change(session, actor, f'Handed the collection "{collection.name}" to {to.name}')
+            if to.id != actor.id:
+                notify(session, to.id, f'You now own the collection "{collection.name}".')
+            return collection
+
+    async def delete(self, actor: Person, name: str) -> None:
+        while not await self._delete_part(actor, name):
+            await versions.breathe()
+        await versions.sweep(self._db)
+
+    async def _delete_part(self, actor: Person, name: str) -> bool:
+        """Takes out some documents, and with the last of them the collection itself."""
+        async with self._db.write(lock=LOCK) as session:
+            collection = await managed(session, actor, name, to="delete a collection")
+            await _require_unused(session, collection)
+            query = select(StoredDocument).filter_by(collection_id=collection.id)
+            some = (await session.exec(query.limit(versions.ROWS_AT_ONCE))).all()
+            await versions.take_out(session, collection.id, *some)
+            if is_empty := len(some) < versions.ROWS_AT_ONCE:
+                await session.delete(collection)
+                log_change(session, actor, f'Deleted the collection "{collection.name}"')
+            return is_empty
+
+
+async def managed(session: Session, actor: Person, name: str, *, to: str) -> Collection:
+    collection = await _require(session, actor, name)
+    require_owner(actor, collection.owner_id, to)
+    return collection
+
+
+async def _find(session: Session, name: str) -> Collection | None:
+    return (await session.exec(select(Collection).filter_by(name_key=name_key(name)))).first()
+
+
+async def _require(session: Session, actor: Person, name: str) -> Collection:
+    collection = await _find(session, name)
+    if collection and _admits(collection, actor):
+        return collection
+    known = await _open_to(session, actor)
+    raise NotFound.among("collection", name, (each.name for each in known))
+
+
+async def _open_to(session: Session, actor: Person) -> list[Collection]:
+    found = await session.exec(select(Collection).order_by(Collection.name_key))
+    return [collection for collection in found if _admits(collection, actor)]
+
+
+def _admits(collection: Collection, person: Person) -> bool:
+    return Audience.model_validate(collection.audience).admits(person, collection.owner_id)
+
+
+async def _document(session: Session, collection: Collection, reference: str) -> StoredDocument:
+    by_id = await session.get(StoredDocument, reference)
+    if by_id and by_id.collection_id == collection.id:
+        return by_id
+    if by_name := await versions.current(session, collection.id, reference):
+        return by_name
+    # Finding a near match takes time, and the write lock is held.
+    names = select(StoredDocument.name).where(StoredDocument.collection_id == collection.id)
+    raise NotFound.among("document", reference, await session.exec(names.limit(200)))
+
+
+async def _require_unused(session: Session, collection: Collection) -> None:
+    agents = await session.exec(select(Agent).filter_by(deleted_at=None).order_by(Agent.handle))
+    if users := [agent.handle for agent in agents if collection.id in agent.collection_ids]:
+        raise Conflict(
+            f'"{collection.name}" cannot be deleted while agents use it: {", ".join(users)}. '
+            "Take it out of their knowledge first."
+        )

@@ -1,0 +1,107 @@
+"""The one way in to adding and searching."""
+
+import asyncio
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from sqlmodel import col, select
+
+from council_core.knowledge import versions
+from council_core.knowledge.collections import Collections
+from council_core.knowledge.embedding import Embedder, EmbeddingUnavailable, MiniLM
+from council_core.knowledge.ingest import Added, Ingest, Progress
+from council_core.knowledge.worker import Worker
+from council_core.store import Database
+from council_core.store.tables import Person, Stock
+
+if TYPE_CHECKING:
+    from council_core.knowledge.search.searcher import Searcher
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Hit:
+    source: str
+    location: str
+    text: str
+    collection_id: str
+
+
+class Knowledge:
+    def __init__(self, db: Database, embedder: Embedder | None = None) -> None:
+        """An embedder that is given lives in this process, so adding then works in threads."""
+        self.collections = Collections(db)
+        self._db = db
+        self._embedder = embedder or MiniLM()
+        self._worker = Worker()
+        offload = asyncio.to_thread if embedder else self._worker.run
+        self._ingest = Ingest(db, self._embedder, offload)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._worker.close()
+
+    async def add(
+        self,
+        actor: Person,
+        collection: str,
+        name: str,
+        data: bytes,
+        on_progress: Progress | None = None,
+    ) -> Added:
+        """Replaces a document of the same name. `on_progress` gets the passages done and in all.
+
+        Raises `Unreadable`, `NotFound`, `NotAllowed` or `EmbeddingUnavailable`.
+        """
+        return await self._ingest.add(actor, collection, name, data, on_progress)
+
+    async def search(
+        self,
+        collection_ids: Collection[str],
+        question: str,
+        *,
+        earlier: Sequence[str] = (),
+        limit: int = 8,
+    ) -> list[Hit]:
+        """Best first. `earlier` holds the conversation's previous questions, oldest first.
+
+        The caller decides who may search these collections.
+        """
+        if not collection_ids or not (scope := await self._stocked(collection_ids)):
+            return []
+        found = await self._searcher.search(scope, question, earlier, limit)
+        return [Hit(row.name, row.location, row.text, row.collection_id) for row in found]
+
+    async def rank(
+        self, texts: Sequence[str], question: str, *, earlier: Sequence[str] = ()
+    ) -> list[int]:
+        """Every index of `texts`, best first. By keywords alone if the model is not at hand."""
+        return await self._searcher.rank(texts, question, earlier) if texts else []
+
+    async def warm(self) -> None:
+        """Spares the first search its wait, and clears away what a killed ingest left."""
+        if scope := await self._stocked():
+            try:
+                await self._searcher.search(scope, "", (), limit=1)
+            except EmbeddingUnavailable as error:
+                log.warning("%s", error)
+        await versions.sweep(self._db)
+
+    async def _stocked(self, collection_ids: Collection[str] | None = None) -> Sequence[Stock]:
+        query = select(Stock).where(Stock.passages > 0)
+        if collection_ids is not None:
+            query = query.where(col(Stock.collection_id).in_(set(collection_ids)))
+        async with self._db.read() as session:
+            return (await session.exec(query)).all()
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from council_core.knowledge.search.searcher import Searcher  # brings in numpy
+
+        return Searcher(self._db, self._embedder)

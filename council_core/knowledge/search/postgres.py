@@ -1,0 +1,65 @@
+"""Shortlists on PostgreSQL: a GIN index for terms, and an exact scan with pgvector."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Result, TextClause, text
+
+from council_core.knowledge.embedding import Vectors
+from council_core.knowledge.search.scoring import Matches, parsed_ids
+from council_core.store import Database
+from council_core.store.tables import Stock
+
+_COMMON = 2000
+"""Each match costs a visit to its row, so a term is not followed past this many."""
+
+_IN_SCOPE = "document_id IN (SELECT id FROM document WHERE collection_id = ANY(:scope))"
+_MATCHES = text(f"""
+    SELECT term, array_to_string(ARRAY(
+        SELECT id FROM (
+            SELECT id, document_id FROM passage
+            WHERE array_to_tsvector(string_to_array(terms, ' ')) @@ quote_literal(term)::tsquery
+            OFFSET 0  -- keeps the planner from starting with the scope
+        ) AS holding
+        WHERE ({_IN_SCOPE}) IS TRUE LIMIT {_COMMON}
+    ), ',')
+    FROM unnest(CAST(:terms AS text[])) AS term
+""")
+_NEAREST = text(f"""
+    SELECT passage_id FROM embedding WHERE {_IN_SCOPE}
+    ORDER BY vector <#> CAST(:question AS halfvec) LIMIT :count
+""")
+_SETTINGS = "SELECT set_config('jit', 'off', true), set_config('enable_seqscan', :scan, true)"
+
+
+class PostgresIndex:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def matches(self, scope: Sequence[Stock], terms: Collection[str]) -> dict[str, Matches]:
+        passages = sum(stock.passages for stock in scope)
+        found = await self._ask(_MATCHES, scope, scan=False, terms=list(terms))
+        return {term: _matches(listed, passages) for term, listed in found}
+
+    async def nearest(self, scope: Sequence[Stock], question: Vectors, count: int) -> list[int]:
+        vector = str(question.tolist())
+        found = await self._ask(_NEAREST, scope, scan=True, question=vector, count=count)
+        return list(found.scalars())
+
+    async def _ask(
+        self, query: TextClause, scope: Sequence[Stock], *, scan: bool, **values: object
+    ) -> Result[Any]:
+        async with self._db.read() as session:
+            connection = await session.connection()
+            await connection.execute(text(_SETTINGS), {"scan": str(scan)})
+            ids = [stock.collection_id for stock in scope]
+            return await connection.execute(query, {"scope": ids, **values})
+
+
+def _matches(listed: str, passages: int) -> Matches:
+    ids = parsed_ids(listed)
+    if len(ids) < _COMMON:
+        return Matches(len(ids), ids)
+    # A common term shortlists nothing, and is taken to be midway between common and everywhere.
+    return Matches(math.sqrt(_COMMON * passages), ids[:0])

@@ -1,0 +1,120 @@
+"""Shortlists by terms and by meaning, then ranks what either found by both."""
+
+import asyncio
+import logging
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import select
+from sqlmodel import col
+
+from council_core.knowledge.embedding import Embedder, EmbeddingUnavailable, Vectors
+from council_core.knowledge.search.postgres import PostgresIndex
+from council_core.knowledge.search.query import Query, query_for
+from council_core.knowledge.search.scoring import (
+    best,
+    blend,
+    bm25,
+    by_terms_held,
+    term_weights,
+    unpacked,
+)
+from council_core.knowledge.search.sqlite import SqliteIndex
+from council_core.knowledge.search.unstored import by_keywords
+from council_core.names import storable
+from council_core.store import Database
+from council_core.store.tables import Embedding, Passage, Stock, StoredDocument
+
+log = logging.getLogger(__name__)
+
+_SHORTLIST = 50
+_EMBEDDED_TO_RANK = 24
+_RANK_PATIENCE_SECONDS = 2
+
+
+class Candidate(NamedTuple):
+    name: str
+    location: str
+    text: str
+    collection_id: str
+    terms: str
+    vector: bytes
+
+
+_CANDIDATES = (
+    select(
+        col(StoredDocument.name),
+        col(Passage.location),
+        col(Passage.text),
+        col(StoredDocument.collection_id),
+        col(Passage.terms),
+        col(Embedding.vector),
+    )
+    .select_from(Passage)
+    .join(StoredDocument)
+    .join(Embedding)
+    .order_by(col(Passage.id))
+)
+
+
+class Searcher:
+    def __init__(self, db: Database, embedder: Embedder) -> None:
+        self._db = db
+        self._embedder = embedder
+        self._index = PostgresIndex(db) if db.is_postgres else SqliteIndex(db)
+        # Questions have a thread of their own, where the seats that ask the same one take turns.
+        self._questions = ThreadPoolExecutor(1, "embed-question")
+        self._embed_once = lru_cache(256)(lambda text: embedder.embed([text])[0])
+        self._searches = asyncio.Semaphore(2)  # leaves connections for everything else
+
+    async def search(
+        self, scope: Sequence[Stock], question: str, earlier: Sequence[str], limit: int
+    ) -> list[Candidate]:
+        query = await asyncio.to_thread(query_for, question, earlier)
+        meaning = await self._meaning(query)
+        count = max(_SHORTLIST, limit)
+        async with self._searches:
+            matches, nearest = await asyncio.gather(
+                self._index.matches(scope, query.terms), self._index.nearest(scope, meaning, count)
+            )
+            weights = term_weights(query.terms, matches, sum(stock.passages for stock in scope))
+            holding = await asyncio.to_thread(by_terms_held, weights, matches, count)
+            found = await self._candidates(scope, {*nearest, *holding.tolist()})
+        if not found:
+            return []
+        keywords = bm25(weights, [each.terms.split() for each in found])
+        scores = blend(keywords, unpacked(each.vector for each in found), meaning)
+        return [found[place] for place in best(scores, limit)]
+
+    async def rank(self, texts: Sequence[str], question: str, earlier: Sequence[str]) -> list[int]:
+        query = await asyncio.to_thread(query_for, question, earlier)
+        order, keywords = await asyncio.to_thread(by_keywords, texts, query.terms)
+        head = order[:_EMBEDDED_TO_RANK]
+        try:
+            async with asyncio.timeout(_RANK_PATIENCE_SECONDS):
+                meaning = await self._meaning(query)
+                shortlist = [storable(texts[index]) for index in head]
+                vectors = await asyncio.to_thread(self._embedder.embed, shortlist)
+        except (EmbeddingUnavailable, TimeoutError) as error:
+            log.warning("Ranking by keywords alone. %s", str(error) or "The model is not ready.")
+            return order
+        scores = blend(keywords[: len(head)], vectors, meaning)
+        return [head[place] for place in best(scores, len(head))] + order[len(head) :]
+
+    async def _meaning(self, query: Query) -> Vectors:
+        def embed() -> Vectors:
+            mixed = sum(weight * self._embed_once(text) for text, weight in query.texts.items())
+            return np.asarray(mixed / (np.linalg.norm(mixed) or 1), np.float32)
+
+        return await asyncio.wrap_future(self._questions.submit(embed))
+
+    async def _candidates(self, scope: Sequence[Stock], ids: Collection[int]) -> list[Candidate]:
+        """Reading them checks their scope again, so no index can bring back what was removed."""
+        async with self._db.read() as session:
+            connection = await session.connection()
+            rows = await connection.execute(_CANDIDATES.where(col(Passage.id).in_(ids)))
+        allowed = {stock.collection_id for stock in scope}
+        return [each for each in map(Candidate._make, rows) if each.collection_id in allowed]
