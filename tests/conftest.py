@@ -1,9 +1,15 @@
+from contextlib import asynccontextmanager
+
 import pytest
 from hypothesis import settings
 
+from bot.app import open_services
 from council_core.settings import Settings
 from council_core.store import Database
+from tests.support.council import Script, settings_for
 from tests.support.databases import empty_postgres
+from tests.support.embedders import WordEmbedder
+from tests.support.model_server import ModelServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -23,3 +29,30 @@ def database_url(request):
 async def db(tmp_path, database_url):
     async with Database(Settings(home=tmp_path, database_url=database_url)) as database:
         yield database
+
+
+@pytest.fixture
+async def models():
+    """The provider of alpha, beta and gamma. Set `models.respond` to another `Script`."""
+    async with ModelServer(Script()) as server:
+        yield server
+
+
+@pytest.fixture
+def deploy(tmp_path, database_url, models):
+    """`async with deploy(**council_toml)` runs a server with no doors. Again, it is a restart."""
+
+    @asynccontextmanager
+    async def start(keys=None, **config):
+        settings = settings_for(tmp_path, models.url, database_url, config=config, keys=keys or {})
+        async with open_services(settings, WordEmbedder()) as services, services.serving():
+            services.worker.grace_seconds = 0
+            yield services
+
+    return start
+
+
+@pytest.fixture
+async def services(deploy):
+    async with deploy() as running:
+        yield running

@@ -110,6 +110,7 @@ class Deliberation:
         else:
             position.status = Status.ANSWERED
             position.initial = self._checked(outcome.text, position.read)
+            position.bottom_line = prompts.bottom_line(position.initial)
             if self._hurried:
                 self._enough.set()
         self._changed()
@@ -143,8 +144,9 @@ class Deliberation:
         )
         position.status, position.failure = Status.ANSWERED, outcome.failure
         if not outcome.failure:
-            read = {*position.read, *cited_by_any}
-            position.revised = self._checked(outcome.text, read)
+            position.read = tuple(dict.fromkeys(position.read + material.passages))
+            position.revised = self._checked(outcome.text, position.read)
+            position.bottom_line = prompts.bottom_line(position.revised)
         self._changed()
 
     async def _ask(
@@ -246,9 +248,13 @@ _TOO_LONG = Failure(
 
 
 async def _together(jobs: Iterable[Coroutine[None, None, None]]) -> None:
-    async with asyncio.TaskGroup() as group:
-        for job in jobs:
-            group.create_task(job)
+    """If the caller raises in one job, the others are cancelled and its error comes through."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for job in jobs:
+                group.create_task(job)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
 
 
 def _by_letter(positions: Iterable[Position]) -> list[Position]:

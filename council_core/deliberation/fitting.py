@@ -19,7 +19,7 @@ class Material:
     history: tuple[Turn, ...] = ()
     passages: tuple[Passage, ...] = ()
     answers: Mapping[str, str] = field(default_factory=dict)
-    omitted_turns: int = 0
+    history_cut: bool = False
     omitted_sources: frozenset[str] = frozenset()
     answers_trimmed: bool = False
 
@@ -54,8 +54,8 @@ def fit(
         history=history,
         passages=tuple(sorted(kept, key=lambda passage: passage.number)),
         answers=trimmed,
-        omitted_turns=len(seat.history) - len(history),
-        omitted_sources=frozenset(passage.source for passage in omitted),
+        history_cut=len(history) < len(seat.history),
+        omitted_sources=brief.excerpted | {passage.source for passage in omitted},
         answers_trimmed=trimmed != answers,
     )
 

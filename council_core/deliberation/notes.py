@@ -14,19 +14,20 @@ def omissions(brief: Brief, seated: Iterable[tuple[Seat, Material]]) -> list[str
     """Given what each seat was shown at first."""
     seated = list(seated)
     notes = []
-    if turns := max((material.omitted_turns for _, material in seated), default=0):
-        oldest = "The oldest message was" if turns == 1 else f"The oldest {turns} messages were"
-        notes.append(f"{oldest} left out: the conversation is too long to read whole.")
+    if any(material.history_cut for _, material in seated):
+        notes.append(
+            "The oldest messages were left out: the conversation is too long to read whole."
+        )
     omitted = {source for _, material in seated for source in material.omitted_sources}
-    for source in sorted(omitted.intersection(passage.source for passage in brief.attached)):
-        notes.append(too_long_to_read(source))
+    for source in sorted(
+        omitted & ({passage.source for passage in brief.attached} | brief.excerpted)
+    ):
+        notes.append(
+            f"{source} is too long to read whole, so only its most relevant parts were read."
+        )
     if brief.images and (blind := [seat.name for seat, _ in seated if not seat.model.sees_images]):
         notes.append(f"{listed(blind)} cannot see images.")
     return notes
-
-
-def too_long_to_read(source: str) -> str:
-    return f"{source} is too long to read whole, so only its most relevant parts were read."
 
 
 def false_quotations(answer: str, passages: Mapping[int, Passage]) -> list[str]:

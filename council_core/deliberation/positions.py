@@ -37,6 +37,7 @@ class Position:
     read: tuple[Passage, ...] = ()
     initial: str = ""
     revised: str = ""
+    bottom_line: str = ""
     failure: Failure | None = None
     """Why it has no initial answer, or else why it has no revised one."""
     assessment: Assessment | None = None

@@ -54,5 +54,7 @@ class Brief:
     """The pages of the conversation's attachments, the most relevant first."""
     images: Mapping[int, Image] = field(default_factory=dict)
     """The pictures among `attached`, by passage number."""
+    excerpted: frozenset[str] = frozenset()
+    """The attachments of which `attached` has only a part."""
     searched: tuple[str, ...] = ()
     """The names of the attachments and collections that were looked through."""

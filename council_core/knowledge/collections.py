@@ -1,5 +1,6 @@
 """Collections, and who may see and change them."""
 
+import asyncio
 from collections.abc import Iterable
 
 from sqlmodel import col, select
@@ -69,9 +70,12 @@ class Collections:
         """`document` is its name or its id."""
         async with self._db.write(lock=LOCK) as session:
             collection = await managed(session, actor, name, to="remove a collection's documents")
-            found = await _document(session, collection, storable(document))
-            await versions.take_out(session, collection.id, found)
-            log_change(session, actor, f'Removed "{found.name}" from "{collection.name}"')
+            if found := await _document(session, collection.id, storable(document)):
+                await versions.take_out(session, collection.id, found)
+                log_change(session, actor, f'Removed "{found.name}" from "{collection.name}"')
+        if not found:
+            known = [each.name for each in await self.documents(actor, name)]
+            raise await asyncio.to_thread(NotFound.among, "document", document, known)
         await versions.sweep(self._db)
         return found
 
@@ -87,9 +91,7 @@ class Collections:
         async with self._db.write(lock=LOCK) as session:
             collection = await managed(session, actor, name, to="hand over a collection")
             if not to.is_member:
-                raise BadInput(
-                    f"{to.name} is not a full member, so cannot own a collection."
-                )
+                raise BadInput(f"{to.name} is not a full member, so cannot own a collection.")
             collection.owner_id = to.id
             log_change(session, actor, f'Handed the collection "{collection.name}" to {to.name}')
             if to.id != actor.id:
@@ -142,15 +144,11 @@ def _admits(collection: Collection, person: Person) -> bool:
     return Audience.model_validate(collection.audience).admits(person, collection.owner_id)
 
 
-async def _document(session: Session, collection: Collection, reference: str) -> StoredDocument:
+async def _document(session: Session, collection_id: str, reference: str) -> StoredDocument | None:
     by_id = await session.get(StoredDocument, reference)
-    if by_id and by_id.collection_id == collection.id:
+    if by_id and by_id.collection_id == collection_id:
         return by_id
-    if by_name := await versions.current(session, collection.id, reference):
-        return by_name
-    # Finding a near match takes time, and the write lock is held.
-    names = select(StoredDocument.name).where(StoredDocument.collection_id == collection.id)
-    raise NotFound.among("document", reference, await session.exec(names.limit(200)))
+    return await versions.current(session, collection_id, reference)
 
 
 async def _require_unused(session: Session, collection: Collection) -> None:

@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from sqlmodel import col, select
-
 from council_core.knowledge import versions
 from council_core.knowledge.collections import Collections
 from council_core.knowledge.embedding import Embedder, EmbeddingUnavailable, MiniLM
 from council_core.knowledge.ingest import Added, Ingest, Progress
 from council_core.knowledge.worker import Worker
 from council_core.store import Database
-from council_core.store.tables import Person, Stock
+from council_core.store.tables import Person
 
 if TYPE_CHECKING:
     from council_core.knowledge.search.searcher import Searcher
@@ -73,7 +71,7 @@ class Knowledge:
 
         The caller decides who may search these collections.
         """
-        if not collection_ids or not (scope := await self._stocked(collection_ids)):
+        if not collection_ids or not (scope := await versions.stocked(self._db, collection_ids)):
             return []
         found = await self._searcher.search(scope, question, earlier, limit)
         return [Hit(row.name, row.location, row.text, row.collection_id) for row in found]
@@ -86,19 +84,12 @@ class Knowledge:
 
     async def warm(self) -> None:
         """Spares the first search its wait, and clears away what a killed ingest left."""
-        if scope := await self._stocked():
+        if scope := await versions.stocked(self._db):
             try:
                 await self._searcher.search(scope, "", (), limit=1)
             except EmbeddingUnavailable as error:
                 log.warning("%s", error)
         await versions.sweep(self._db)
-
-    async def _stocked(self, collection_ids: Collection[str] | None = None) -> Sequence[Stock]:
-        query = select(Stock).where(Stock.passages > 0)
-        if collection_ids is not None:
-            query = query.where(col(Stock.collection_id).in_(set(collection_ids)))
-        async with self._db.read() as session:
-            return (await session.exec(query)).all()
 
     @cached_property
     def _searcher(self) -> "Searcher":

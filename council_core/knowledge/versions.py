@@ -5,6 +5,7 @@ one row. The sweep deletes whatever is in no collection and has no lease.
 """
 
 import asyncio
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from sqlmodel import col, delete, select, update
@@ -21,6 +22,15 @@ LEASE = timedelta(minutes=30)
 ROWS_AT_ONCE = 100
 
 _LOOSE = col(StoredDocument.collection_id).is_(None)
+
+
+async def stocked(db: Database, collection_ids: Collection[str] | None = None) -> Sequence[Stock]:
+    """Of these collections, or of all, the ones that hold anything."""
+    query = select(Stock).where(Stock.passages > 0)
+    if collection_ids is not None:
+        query = query.where(col(Stock.collection_id).in_(set(collection_ids)))
+    async with db.read() as session:
+        return (await session.exec(query)).all()
 
 
 async def current(session: Session, collection_id: str, name: str) -> StoredDocument | None:

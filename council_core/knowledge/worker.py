@@ -52,7 +52,9 @@ class Worker:
     async def close(self) -> None:
         if self._retirement:
             self._retirement.cancel()
-        await self._stop()
+        self._kill()
+        async with self._turn:
+            await self._stop()
 
     async def _exchange(self, call: bytes) -> Any:
         if self._process is None or self._process.returncode is not None:
@@ -77,11 +79,14 @@ class Worker:
             await self._stop()
 
     async def _stop(self) -> None:
+        self._kill()
         process, self._process = self._process, None
         if process:
-            with suppress(ProcessLookupError):
-                process.kill()
             await process.communicate()
+
+    def _kill(self) -> None:
+        if self._process and self._process.returncode is None:
+            self._process.kill()
 
 
 def serve() -> None:

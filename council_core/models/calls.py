@@ -1,5 +1,6 @@
 """What goes to a model and what comes back, whichever provider serves it."""
 
+import time
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
@@ -62,6 +63,17 @@ class Reply:
     text: str = ""
     usage: Usage = field(default_factory=Usage)
     first_token_seconds: float | None = None
+    longest_silence_seconds: float = 0
+    """Between two pieces of output. Reasoning counts as output."""
+    heard_at: float = field(default_factory=time.monotonic)
+    """When the last output came, or else when the call was sent."""
+
+    def note_output(self) -> None:
+        silence, self.heard_at = time.monotonic() - self.heard_at, time.monotonic()
+        if self.first_token_seconds is None:
+            self.first_token_seconds = silence
+        else:
+            self.longest_silence_seconds = max(self.longest_silence_seconds, silence)
 
 
 class Cause(StrEnum):

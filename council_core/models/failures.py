@@ -64,10 +64,6 @@ _ADVICE = {
 }
 
 
-def missing_key(model: Model) -> Failure:
-    return Failure(Cause.BAD_KEY, "the API key is not set", f"Set {model.key_env}.")
-
-
 def failure_of_ending(response: ModelResponse, model: Model, text: str) -> Failure | None:
     """What is wrong, if anything, with a stream that ended without an error."""
     if response.finish_reason == "content_filter":

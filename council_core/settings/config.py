@@ -79,10 +79,14 @@ class Defaults(Section):
 
 class Limits(Section):
     runs_per_person: PositiveInt = 3
+    runs: PositiveInt = 250
+    calls_per_provider: PositiveInt = 750
 
 
 class Credits(Section):
     monthly: NonNegativeFloat = 5000
+    per_person: NonNegativeFloat | None = None
+    dollars_per_credit: PositiveFloat = 0.01
 
 
 class Plan(Section):

@@ -1,11 +1,12 @@
 """Kinds of column that many tables have."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import JSON, BigInteger
 from sqlmodel import Field, SQLModel
+from sqlmodel.sql.expression import Select
 
 # SQLite can only alter a constraint that has a name.
 SQLModel.metadata.naming_convention = {
@@ -24,6 +25,11 @@ def new_id() -> str:
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def select_as(shape: type[NamedTuple], table: type[SQLModel]) -> Select[*tuple[Any, ...]]:
+    """Selects just the columns that `shape` names, which spares reading a row's large ones."""
+    return Select(*(getattr(table, name) for name in shape._fields))
 
 
 def id_column() -> Any:

@@ -10,12 +10,15 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from sqlalchemy import URL, Connection, event, exc, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlmodel import SQLModel
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from council_core.errors import BadSetting, CouncilError
 from council_core.settings import Settings
 from council_core.store import migrations
+from council_core.tasks import uninterrupted
 
 log = logging.getLogger(__name__)
 
@@ -80,17 +83,27 @@ class Database:
         if self.is_postgres:  # SQLite has a single writer anyway
             await session.scalar(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
 
+    async def insert_new(self, session: Session, row: SQLModel) -> bool:
+        """False if a row with the same key is already there."""
+        insert = postgresql.insert if self.is_postgres else sqlite.insert
+        statement = insert(type(row)).values(row.model_dump()).on_conflict_do_nothing()
+        options = {"preserve_rowcount": True}
+        return bool((await session.exec(statement, execution_options=options)).rowcount)
+
     async def insist(self, work: Callable[[Session], Awaitable[T]]) -> T:
         """Writes, waiting out an outage of up to five minutes. `work` must bear being repeated."""
+
+        async def transact() -> T:
+            async with self.write() as session:
+                return await work(session)
+
         for pause in _OUTAGE_PAUSES:
             try:
-                async with self.write() as session:
-                    return await work(session)
+                return await uninterrupted(transact())
             except DatabaseAway as error:
                 log.warning("Waiting for the database: %s", error)
                 await asyncio.sleep(pause)
-        async with self.write() as session:
-            return await work(session)
+        return await uninterrupted(transact())
 
 
 @asynccontextmanager

@@ -245,7 +245,7 @@ async def test_hundreds_of_calls_are_open_at_once(server):
     server.respond = once_all_have_arrived
     model = model_at(server.url)
     async with Providers(SETTINGS) as providers, asyncio.timeout(60), asyncio.TaskGroup() as calls:
-        await asyncio.to_thread(providers.prepare, [model])
+        await providers.prepare([model])
         for reply in replies:
             calls.create_task(providers.complete(model, PROMPT, thinking=Thinking.OFF, reply=reply))
     assert {reply.text for reply in replies} == {"Yes."}

@@ -23,7 +23,7 @@ _MATCHES = text(f"""
             OFFSET 0  -- keeps the planner from starting with the scope
         ) AS holding
         WHERE ({_IN_SCOPE}) IS TRUE LIMIT {_COMMON}
-    ), ',')
+    ), ',') AS ids
     FROM unnest(CAST(:terms AS text[])) AS term
 """)
 _NEAREST = text(f"""
@@ -40,7 +40,7 @@ class PostgresIndex:
     async def matches(self, scope: Sequence[Stock], terms: Collection[str]) -> dict[str, Matches]:
         passages = sum(stock.passages for stock in scope)
         found = await self._ask(_MATCHES, scope, scan=False, terms=list(terms))
-        return {term: _matches(listed, passages) for term, listed in found}
+        return {row.term: _matches(row.ids, passages) for row in found}
 
     async def nearest(self, scope: Sequence[Stock], question: Vectors, count: int) -> list[int]:
         vector = str(question.tolist())

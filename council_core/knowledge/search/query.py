@@ -22,11 +22,13 @@ _POINTS_BACK = re.compile(
 class Query:
     terms: dict[str, float]
     texts: dict[str, float]
+    own_terms: set[str]
+    """Those of the question itself."""
 
 
 def query_for(question: str, earlier: Sequence[str]) -> Query:
     """An earlier question counts only as far as the ones after it lean on it."""
-    query = Query({}, {})
+    query = Query({}, {}, set(_terms_at_both_ends(question)))
     weight = 1.0
     for text in [question, *reversed(earlier[-_MAX_EARLIER:])]:
         terms = _terms_at_both_ends(text)

@@ -1,7 +1,7 @@
 """BM25, and how it is blended with closeness in meaning."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ Scores = NDArray[np.floating]
 
 _SATURATION = 1.2  # BM25's k1
 _LENGTH_PENALTY = 0.75  # BM25's b
-_KEYWORD_WEIGHT = 0.4  # what the best keyword match adds to a cosine
+_KEYWORD_WEIGHT = 0.5  # what the best keyword match adds to a cosine
 
 
 class Matches(NamedTuple):
@@ -43,13 +43,15 @@ def by_terms_held(weights: Mapping[str, float], matches: Mapping[str, Matches], 
     return ids[best(held, count)]
 
 
-def bm25(weights: Mapping[str, float], passages: Sequence[list[str]]) -> Scores:
-    """Scaled so that the best scores 1."""
+def bm25(weights: Mapping[str, float], own: Set[str], passages: Sequence[list[str]]) -> Scores:
+    """Scaled so that the best scores 1. Without any of the question's `own` terms, a passage only
+    answers an earlier one, and scores half."""
     lengths = np.array([len(terms) for terms in passages]) + 1
     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths / lengths.mean())
     asked = ([term for term in terms if term in weights] for terms in passages)
     counts = np.array([[held.count(term) for term in weights] for held in asked])
     scores: Scores = (counts / (counts + damping[:, None])) @ np.array(list(weights.values()))
+    scores *= [0.5 if own.isdisjoint(terms) else 1 for terms in passages]
     return scores / (scores.max() or 1)
 
 
@@ -62,7 +64,7 @@ def closeness(vectors: Vectors, question: Vectors) -> Scores:
     return scores
 
 
-def best(scores: Scores, count: int) -> Ids:
+def best(scores: NDArray[np.number], count: int) -> Ids:
     """The places of the highest scores, best first. Ties keep their order."""
     floor = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
     places = np.flatnonzero(scores >= floor)

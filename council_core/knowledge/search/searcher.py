@@ -11,6 +11,7 @@ import numpy as np
 from sqlalchemy import select
 from sqlmodel import col
 
+from council_core.knowledge import versions
 from council_core.knowledge.embedding import Embedder, EmbeddingUnavailable, Vectors
 from council_core.knowledge.search.postgres import PostgresIndex
 from council_core.knowledge.search.query import Query, query_for
@@ -75,23 +76,17 @@ class Searcher:
     ) -> list[Candidate]:
         query = await asyncio.to_thread(query_for, question, earlier)
         meaning = await self._meaning(query)
-        count = max(_SHORTLIST, limit)
         async with self._searches:
-            matches, nearest = await asyncio.gather(
-                self._index.matches(scope, query.terms), self._index.nearest(scope, meaning, count)
-            )
-            weights = term_weights(query.terms, matches, sum(stock.passages for stock in scope))
-            holding = await asyncio.to_thread(by_terms_held, weights, matches, count)
-            found = await self._candidates(scope, {*nearest, *holding.tolist()})
+            weights, found = await self._shortlist(scope, query, meaning, max(_SHORTLIST, limit))
         if not found:
             return []
-        keywords = bm25(weights, [each.terms.split() for each in found])
+        keywords = bm25(weights, query.own_terms, [each.terms.split() for each in found])
         scores = blend(keywords, unpacked(each.vector for each in found), meaning)
         return [found[place] for place in best(scores, limit)]
 
     async def rank(self, texts: Sequence[str], question: str, earlier: Sequence[str]) -> list[int]:
         query = await asyncio.to_thread(query_for, question, earlier)
-        order, keywords = await asyncio.to_thread(by_keywords, texts, query.terms)
+        order, keywords = await asyncio.to_thread(by_keywords, texts, query)
         head = order[:_EMBEDDED_TO_RANK]
         try:
             async with asyncio.timeout(_RANK_PATIENCE_SECONDS):
@@ -111,10 +106,23 @@ class Searcher:
 
         return await asyncio.wrap_future(self._questions.submit(embed))
 
-    async def _candidates(self, scope: Sequence[Stock], ids: Collection[int]) -> list[Candidate]:
-        """Reading them checks their scope again, so no index can bring back what was removed."""
+    async def _shortlist(
+        self, scope: Sequence[Stock], query: Query, meaning: Vectors, count: int, retries: int = 2
+    ) -> tuple[dict[str, float], list[Candidate]]:
+        matches, nearest = await asyncio.gather(
+            self._index.matches(scope, query.terms), self._index.nearest(scope, meaning, count)
+        )
+        weights = term_weights(query.terms, matches, sum(stock.passages for stock in scope))
+        holding = await asyncio.to_thread(by_terms_held, weights, matches, count)
+        ids, allowed = {*nearest, *holding.tolist()}, {stock.collection_id for stock in scope}
+        found = [each for each in await self._candidates(ids) if each.collection_id in allowed]
+        if len(found) < len(ids) and retries:  # a document just left, perhaps for a new version
+            scope = await versions.stocked(self._db, allowed)
+            return await self._shortlist(scope, query, meaning, count, retries - 1)
+        return weights, found
+
+    async def _candidates(self, ids: Collection[int]) -> list[Candidate]:
         async with self._db.read() as session:
             connection = await session.connection()
             rows = await connection.execute(_CANDIDATES.where(col(Passage.id).in_(ids)))
-        allowed = {stock.collection_id for stock in scope}
-        return [each for each in map(Candidate._make, rows) if each.collection_id in allowed]
+            return list(map(Candidate._make, rows))

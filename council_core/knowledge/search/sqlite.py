@@ -24,9 +24,9 @@ from council_core.store.tables import Embedding, Stock, StoredDocument
 
 _BLOCK_ROWS = 2048
 _MATCHES = text("""
-    SELECT value, (
+    SELECT value AS term, (
         SELECT group_concat(rowid) FROM passage_terms WHERE passage_terms MATCH '"' || value || '"'
-    )
+    ) AS ids
     FROM json_each(:terms)
 """)
 
@@ -55,7 +55,7 @@ class SqliteIndex:
         async with self._db.read() as session:
             connection = await session.connection()
             found = await connection.execute(_MATCHES, {"terms": json.dumps(list(terms))})
-        listed = {term: ids for term, ids in found}  # noqa: C416
+        listed = {row.term: row.ids for row in found}
         return await asyncio.to_thread(_within, blocks, listed) if blocks else {}
 
     async def nearest(self, scope: Sequence[Stock], question: Vectors, count: int) -> list[int]:
@@ -103,7 +103,8 @@ async def _restocked(session: Session, shelf: Shelf, stock: Stock) -> Shelf:
 
 def _append(blocks: list[Block], block: Block) -> None:
     if blocks and len(blocks[-1].ids) + len(block.ids) <= _BLOCK_ROWS:
-        block = Block(*map(np.concatenate, zip(blocks.pop(), block, strict=True)))
+        last = blocks.pop()
+        block = Block(np.append(last.ids, block.ids), np.vstack([last.vectors, block.vectors]))
     blocks.append(block)
 
 

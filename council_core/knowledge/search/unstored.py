@@ -1,10 +1,11 @@
 """Keyword ranking of texts that no index holds."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from council_core.knowledge.search.query import Query
 from council_core.knowledge.search.scoring import (
     Matches,
     Scores,
@@ -18,13 +19,13 @@ from council_core.knowledge.terms import folded, terms_of
 _SCORED = 200
 
 
-def by_keywords(texts: Sequence[str], asked: Mapping[str, float]) -> tuple[list[int], Scores]:
+def by_keywords(texts: Sequence[str], query: Query) -> tuple[list[int], Scores]:
     """Every index, best first, and the scores of the first of them."""
-    matches = _matches(texts, asked)
-    weights = term_weights(asked, matches, len(texts))
+    matches = _matches(texts, query.terms)
+    weights = term_weights(query.terms, matches, len(texts))
     holding = by_terms_held(weights, matches, len(texts)).tolist()
     order = list(dict.fromkeys([*holding, *range(len(texts))]))
-    scores = bm25(weights, [terms_of(texts[index]) for index in order[:_SCORED]])
+    scores = bm25(weights, query.own_terms, [terms_of(texts[index]) for index in order[:_SCORED]])
     places = best(scores, _SCORED)
     return [order[place] for place in places] + order[_SCORED:], scores[places]
 

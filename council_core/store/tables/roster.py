@@ -7,8 +7,8 @@ from council_core.store.columns import Json, id_column, json_column, now_column
 
 class Preset(SQLModel, table=True):
     id: str = id_column()
-    name: str
-    name_key: str | None = Field(unique=True)
+    name: str = ""
+    name_key: str | None = Field(default=None, unique=True)
     """The name without case. None once deleted, which frees it."""
     owner_id: str = Field(foreign_key="person.id")
     members: list[str] = json_column(list)
@@ -47,8 +47,8 @@ class Pick(SQLModel, table=True):
     scope: str = Field(primary_key=True)
     choice: Json = json_column()
     preset_id: str | None = Field(default=None, index=True)
-    channel: str | None = None
-    """Set when this is a channel's default."""
+    label: str | None = None
+    """The channel's name, when this is a channel's default."""
     picked_by: str = Field(foreign_key="person.id")
 
 

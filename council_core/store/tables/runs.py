@@ -27,8 +27,12 @@ class Run(SQLModel, table=True):
     stop: bool = False
     answer_now: bool = False
     version: int = 0
+    queue_place: int | None = None
     created_at: datetime = Field(index=True)
     finished_at: datetime | None = None
+    council: str = ""
+    question: str
+    answer: str = ""
     request: Json = json_column()
     plan: Json = json_column()
     snapshot: Json = json_column()
@@ -47,11 +51,13 @@ class Attempt(SQLModel, table=True):
     started_at: datetime = now_column()
     outcome: str | None = None
     """None while the call is open."""
-    input_tokens: int = 0
+    prompt_tokens: int = 0
+    """Our estimate. The provider's count is in the ledger."""
     output_tokens: int = 0
     amount: int = amount_column()
     first_token_seconds: float | None = None
-    longest_silence_seconds: float | None = None
+    longest_silence_seconds: float = 0
+    is_hedge: bool = False
     seconds: float = 0
     failure: Json = json_column()
     text: str = ""

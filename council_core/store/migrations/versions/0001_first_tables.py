@@ -150,7 +150,7 @@ def upgrade() -> None:
         sa.Column("scope", sa.String(), nullable=False),
         sa.Column("choice", sa.JSON(), nullable=False),
         sa.Column("preset_id", sa.String(), nullable=True),
-        sa.Column("channel", sa.String(), nullable=True),
+        sa.Column("label", sa.String(), nullable=True),
         sa.Column("picked_by", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["picked_by"], ["person.id"], name="fk_pick_picked_by"),
         sa.PrimaryKeyConstraint("scope", name="pk_pick"),
@@ -184,8 +184,12 @@ def upgrade() -> None:
         sa.Column("stop", sa.Boolean(), nullable=False),
         sa.Column("answer_now", sa.Boolean(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("queue_place", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("council", sa.String(), nullable=False),
+        sa.Column("question", sa.String(), nullable=False),
+        sa.Column("answer", sa.String(), nullable=False),
         sa.Column("request", sa.JSON(), nullable=False),
         sa.Column("plan", sa.JSON(), nullable=False),
         sa.Column("snapshot", sa.JSON(), nullable=False),
@@ -233,11 +237,12 @@ def upgrade() -> None:
         sa.Column("thinking", sa.String(), nullable=False),
         sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("outcome", sa.String(), nullable=True),
-        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("prompt_tokens", sa.Integer(), nullable=False),
         sa.Column("output_tokens", sa.Integer(), nullable=False),
         sa.Column("amount", sa.BigInteger(), nullable=False),
         sa.Column("first_token_seconds", sa.Float(), nullable=True),
-        sa.Column("longest_silence_seconds", sa.Float(), nullable=True),
+        sa.Column("longest_silence_seconds", sa.Float(), nullable=False),
+        sa.Column("is_hedge", sa.Boolean(), nullable=False),
         sa.Column("seconds", sa.Float(), nullable=False),
         sa.Column("failure", sa.JSON(), nullable=False),
         sa.Column("text", sa.String(), nullable=False),
@@ -262,4 +267,8 @@ def upgrade() -> None:
     op.execute(
         "INSERT INTO person (id, name, is_admin, is_member, groups) "
         "VALUES ('admins', 'the admins', TRUE, TRUE, '[]')"
+    )
+    op.execute(
+        "INSERT INTO preset (id, name, name_key, owner_id, members, announced, version) "
+        "VALUES ('default', 'default', 'default', 'admins', '[]', '[]', 1)"
     )

@@ -1,0 +1,192 @@
+"""Measures knowledge search with the real embedding model.
+
+    python -m benchmarks.search [quality] [scale] [ingest] [rank] [--postgres]
+
+`quality` needs the ../shared folder, and --postgres a server at TEST_POSTGRES_URL. The other three
+use synthetic text. `scale` also stores random vectors, as embedding 100,000 passages is slow;
+its questions are embedded for real.
+"""
+
+import argparse
+import asyncio
+import sys
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
+from multiprocessing import Process
+from pathlib import Path
+from resource import RUSAGE_SELF, getrusage
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import numpy as np
+from sqlalchemy import text
+
+from council_core.access import admins
+from council_core.knowledge import Knowledge, versions
+from council_core.knowledge.embedding import STORED_FLOAT
+from council_core.knowledge.ingest import Piece, store_passages
+from council_core.settings import Settings
+from council_core.store import Database, Session, now
+from council_core.store.tables import StoredDocument
+from tests.support.databases import empty_postgres
+from tests.support.shared import SHARED, shared_rows
+
+COLLECTION = "benchmark"
+PASSAGES = 100_000
+PASSAGES_A_DOCUMENT = 100
+
+random = np.random.default_rng(0)
+SYLLABLES = [consonant + vowel for consonant in "bdfgkmnprtvz" for vowel in "aou"]
+VOCABULARY = np.array([a + b + c for a in SYLLABLES for b in SYLLABLES for c in SYLLABLES])
+# Zipf's law without its first hundred ranks, which in English are stop words.
+CUMULATIVE = np.cumsum(1 / np.arange(100, 100 + len(VOCABULARY)))
+
+
+def words(count: int) -> str:
+    return " ".join(VOCABULARY[CUMULATIVE.searchsorted(random.random(count) * CUMULATIVE[-1])])
+
+
+def markdown(sections: int) -> bytes:
+    return "".join(f"## {words(3)}\n\n{words(60)}.\n\n" for _ in range(sections)).encode()
+
+
+def percentiles(seconds: list[float]) -> str:
+    median, p95, worst = np.percentile(seconds, [50, 95, 100]) * 1000
+    return f"median {median:.0f} ms, p95 {p95:.0f} ms, worst {worst:.0f} ms"
+
+
+async def quality(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
+    if not SHARED.is_dir():
+        print("quality: skipped, as there is no ../shared folder")
+        return
+    for rule in shared_rows("rules.jsonl"):
+        await knowledge.add(admins(), COLLECTION, f"{rule['id']}.md", rule["text"].encode())
+    first, top_five = [], []
+    for asked in shared_rows("rule-questions.jsonl"):
+        sources = [hit.source for hit in await knowledge.search(scope, asked["question"], limit=5)]
+        first.append(sources[0] == f"{asked['rule']}.md")
+        top_five.append(f"{asked['rule']}.md" in sources)
+    print(
+        f"quality: of {len(first):,} questions, {np.mean(first):.1%} first and "
+        f"{np.mean(top_five):.1%} in the top five ({np.mean(top_five[1::2]):.1%} of the "
+        "odd-numbered ones, which no setting was chosen on)"
+    )
+
+
+async def scale(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
+    for number in range(PASSAGES // PASSAGES_A_DOCUMENT):
+        await store_synthetic(db, scope[0], str(number))
+    if db.is_postgres:
+        async with db.write() as session:
+            await (await session.connection()).execute(text("ANALYZE"))  # as autovacuum soon would
+    started = time.perf_counter()
+    await knowledge.warm()
+    print(f"scale: {PASSAGES:,} synthetic passages; warm in {time.perf_counter() - started:.1f} s")
+    print("  search:", percentiles([await timed_search(knowledge, scope) for _ in range(200)]))
+    await store_synthetic(db, scope[0], "one more")
+    print(f"  after an addition: {await timed_search(knowledge, scope) * 1000:.0f} ms")
+    with transaction_times() as held:
+        await knowledge.collections.remove_document(admins(), COLLECTION, "0")
+    print(f"  after a removal: {await timed_search(knowledge, scope) * 1000:.0f} ms")
+    print("  the removal's transactions:", percentiles(held))
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    print(f"  peak memory of this process: {getrusage(RUSAGE_SELF).ru_maxrss / unit:.0f} MB")
+
+
+async def ingest(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
+    await knowledge.add(admins(), COLLECTION, "first.md", markdown(1))
+    await knowledge.warm()
+    for size in (200, 2000):
+        data, started = markdown(size), time.perf_counter()
+        with transaction_times() as held:
+            adding = asyncio.create_task(knowledge.add(admins(), COLLECTION, f"{size}.md", data))
+            searches = []
+            while not (await asyncio.wait([adding], timeout=0.2))[0]:
+                searches.append(await timed_search(knowledge, scope))
+        rate = adding.result().passages / (time.perf_counter() - started)
+        print(f"ingest: {size:,} synthetic passages at {rate:.0f} a second")
+        print("  transactions:", percentiles(held))
+        print("  searches meanwhile:", percentiles(searches))
+    with transaction_times() as held:
+        await knowledge.collections.delete(admins(), COLLECTION)
+    print("  transactions that delete them:", percentiles(held))
+
+
+async def rank(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
+    texts = [words(140) for _ in range(30_000)]
+    for state in ("not yet loaded", "loaded"):
+        started = time.perf_counter()
+        await knowledge.rank(texts, words(12))
+        seconds = time.perf_counter() - started
+        print(f"rank: {len(texts):,} synthetic pieces in {seconds:.1f} s, the model {state}")
+
+
+async def timed_search(knowledge: Knowledge, scope: list[str]) -> float:
+    question, started = f"What is the {words(12)}?", time.perf_counter()
+    await knowledge.search(scope, question)
+    return time.perf_counter() - started
+
+
+async def store_synthetic(db: Database, collection_id: str, name: str) -> None:
+    terms = [words(80) for _ in range(PASSAGES_A_DOCUMENT)]
+    pieces = [Piece("", f"{each} {'of the ' * 40}", name) for each in terms]
+    vectors = (random.standard_normal((len(pieces), 384)) / 384**0.5).astype(STORED_FLOAT)
+    document = StoredDocument(
+        name=name, name_key=name, digest="", passages=len(pieces), lease_until=now()
+    )
+    async with db.write() as session:
+        session.add(document)
+        await store_passages(session, document.id, pieces, terms, [v.tobytes() for v in vectors])
+        await versions.put_in(session, collection_id, document.id)
+
+
+@contextmanager
+def transaction_times() -> Iterator[list[float]]:
+    """How long each write transaction lasts, up to the end of its commit."""
+    times: list[float] = []
+    write = Database.write
+
+    @asynccontextmanager
+    async def timed(db: Database, lock: str | None = None) -> AsyncIterator[Session]:
+        started = time.perf_counter()
+        async with write(db, lock) as session:
+            yield session
+        times.append(time.perf_counter() - started)
+
+    with patch.object(Database, "write", timed):
+        yield times
+
+
+MEASURES = {measure.__name__: measure for measure in (quality, scale, ingest, rank)}
+
+
+async def measure(name: str, home: Path, url: str | None) -> None:
+    settings = Settings.model_validate({"home": home, "database_url": url})
+    async with Database(settings) as db, Knowledge(db) as knowledge:
+        collection = await knowledge.collections.create(admins(), COLLECTION)
+        await MEASURES[name](db, knowledge, [collection.id])
+
+
+def measure_afresh(name: str, postgres: bool) -> None:
+    with TemporaryDirectory() as home, empty_postgres() if postgres else nullcontext() as url:
+        asyncio.run(measure(name, Path(home), url))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("measures", nargs="*", default=list(MEASURES))
+    parser.add_argument("--postgres", action="store_true")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.measures) - set(MEASURES):
+        parser.error(f"there is no measure named {', '.join(unknown)}")
+    for name in arguments.measures:  # each in a process of its own, for its memory and cold start
+        process = Process(target=measure_afresh, args=(name, arguments.postgres))
+        process.start()
+        process.join()
+        if process.exitcode:
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+"""The only wiring: builds the product from settings, and opens the doors that are configured."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from council_core.access import People
+from council_core.credits.ledger import Ledger
+from council_core.credits.statement import Statements
+from council_core.knowledge import Embedder, Knowledge
+from council_core.models.catalog import Catalog
+from council_core.models.providers import Providers
+from council_core.notices import Outbox
+from council_core.roster.agents import Agents
+from council_core.roster.conversations import Conversations
+from council_core.roster.model_switches import ModelSwitches
+from council_core.roster.presets import Presets
+from council_core.runs.admission import Admission
+from council_core.runs.attempts import Lines
+from council_core.runs.service import Runs
+from council_core.runs.uploads import Uploads
+from council_core.runs.worker import Worker
+from council_core.services import Services
+from council_core.settings import Settings
+from council_core.store import Database
+from council_core.tasks import Background
+
+
+@asynccontextmanager
+async def open_services(
+    settings: Settings, embedder: Embedder | None = None
+) -> AsyncIterator[Services]:
+    """Enough for any command, and for runs that the command attends itself."""
+    config, catalog = settings.config, Catalog(settings)
+    async with (
+        Database(settings) as db,
+        Providers(settings) as providers,
+        Knowledge(db, embedder) as knowledge,
+        Uploads() as uploads,
+        Background() as background,
+    ):
+        ledger = Ledger(db, config.credits)
+        switches = ModelSwitches(db, catalog, providers.offers)
+        admission = Admission(db, config, catalog, ledger, knowledge)
+        lines = Lines(
+            db,
+            ledger,
+            providers,
+            config.limits.calls_per_provider,
+            on_unknown_model=lambda model: background.start(switches.check(model)),
+        )
+        async with Worker(lines, admission) as worker:
+            yield Services(
+                settings=settings,
+                db=db,
+                catalog=catalog,
+                providers=providers,
+                people=People(db),
+                presets=Presets(db, catalog, config.defaults),
+                agents=Agents(db, catalog),
+                switches=switches,
+                conversations=Conversations(db, catalog),
+                knowledge=knowledge,
+                uploads=uploads,
+                ledger=ledger,
+                statements=Statements(db, ledger, catalog, config.credits),
+                outbox=Outbox(db),
+                runs=Runs(db, admission, worker),
+                worker=worker,
+            )
+
+
+@dataclass(frozen=True)
+class Server:
+    services: Services
+    url: str
+    doors: tuple[str, ...]
+
+
+@asynccontextmanager
+async def serving(settings: Settings, embedder: Embedder | None = None) -> AsyncIterator[Server]:
+    """Every configured door on one port. Leaving hands unfinished runs over."""
+    from bot.http.server import Http
+
+    async with open_services(settings, embedder) as services, AsyncExitStack() as stack:
+        http = await stack.enter_async_context(Http(services))
+        await services.providers.prepare(services.catalog)
+        # Runs are handed over first, so that the doors can still deliver those that finish.
+        doors = await stack.enter_async_context(AsyncExitStack())
+        await stack.enter_async_context(services.serving())
+        if settings.slack_bot_token or settings.slack_app_token or settings.slack_signing_secret:
+            from bot.slack.door import open_slack
+
+            await doors.enter_async_context(open_slack(services, http))
+        await stack.enter_async_context(http.listening())
+        yield Server(services, http.url, tuple(http.doors))

@@ -1,0 +1,1 @@
+"""The one port that all doors share."""

@@ -1,0 +1,97 @@
+"""The HTTP server, with health, readiness and metrics."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import Self
+
+import uvicorn
+from fastapi import FastAPI, Response
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from council_core.errors import BadSetting
+from council_core.runs import metrics
+from council_core.services import Services
+from council_core.store import DatabaseAway
+
+OK = "ok"
+
+_DATABASE_SECONDS = 3
+
+
+class Http:
+    """Doors add their routes to `app`, and to `doors` a function that says how they are."""
+
+    def __init__(self, services: Services) -> None:
+        self.app = FastAPI(title="Council", docs_url=None, redoc_url=None)
+        self.doors: dict[str, Callable[[], str]] = {}
+        self._services = services
+        self.app.get("/healthz", include_in_schema=False)(self._health)
+        self.app.get("/readyz", include_in_schema=False)(self._readiness)
+        self.app.get("/metrics", include_in_schema=False)(self._metrics)
+
+    async def __aenter__(self) -> Self:
+        """Takes the port first, so that a clash is found before anything else has begun."""
+        host, port = self._services.settings.host, self._services.settings.port
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        try:
+            self._socket = socket.create_server((host, port), family=family, backlog=2048)
+        except OSError as error:
+            raise BadSetting(
+                f"Cannot listen on {host}:{port}: {error.strerror}. "
+                "Set COUNCIL_HOST or COUNCIL_PORT."
+            ) from None
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        shown = f"[{host}]" if ":" in host else host
+        self.url = f"http://{shown}:{self._socket.getsockname()[1]}"
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._socket.close()
+
+    @asynccontextmanager
+    async def listening(self) -> AsyncIterator[None]:
+        config = uvicorn.Config(
+            self.app,
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=1,
+        )
+        server = _Embedded(config)
+        serving = asyncio.create_task(server.serve([self._socket]))
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            await serving
+
+    async def _health(self) -> JSONResponse:
+        """Always 200: a restart would not mend a database or a socket that is away."""
+        return JSONResponse(await self._report())
+
+    async def _readiness(self) -> JSONResponse:
+        report = await self._report()
+        return JSONResponse(report, 200 if report["status"] == OK else 503)
+
+    async def _metrics(self) -> Response:
+        text = await metrics.exposition(self._services.db, self._services.ledger)
+        return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+    async def _report(self) -> dict[str, str]:
+        parts = {"database": OK} | {name: state() for name, state in self.doors.items()}
+        try:
+            async with asyncio.timeout(_DATABASE_SECONDS):
+                await self._services.ledger.account()
+        except (DatabaseAway, TimeoutError):
+            parts["database"] = "unreachable"
+        return {"status": OK if set(parts.values()) == {OK} else "degraded"} | parts
+
+
+class _Embedded(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # the command that serves decides when to stop

@@ -1,0 +1,39 @@
+"""Amounts are whole ten-thousandths of a credit, so that sums are exact."""
+
+import math
+from decimal import Decimal
+
+from council_core.models.calls import Usage
+from council_core.models.model import Model
+
+UNITS_PER_CREDIT = 10_000
+
+
+def to_amount(credits: float) -> int:
+    return round(credits * UNITS_PER_CREDIT)
+
+
+def to_credits(amount: int) -> float:
+    return amount / UNITS_PER_CREDIT
+
+
+def in_words(credits: float) -> str:
+    if 0 < credits < 0.01:
+        return "under 0.01 credits"
+    number = f"{credits:,.2f}".rstrip("0").rstrip(".")
+    return f"{number} credit{'' if number == '1' else 's'}"
+
+
+def cost(model: Model, usage: Usage, dollars_per_credit: float) -> int:
+    dollars = Decimal(model.price.cost(usage)) / 1_000_000
+    return math.ceil(dollars / Decimal(str(dollars_per_credit)) * UNITS_PER_CREDIT)
+
+
+def highest_cost(model: Model, estimated_input_tokens: int, dollars_per_credit: float) -> int:
+    """No tokenizer makes more tokens than there are bytes, but few texts come near: allow half."""
+    tokens = min(2 * estimated_input_tokens, model.context_window)
+    dearest = (
+        Usage(tokens, model.max_output_tokens),
+        Usage(tokens, model.max_output_tokens, cache_write_tokens=tokens),
+    )
+    return max(cost(model, usage, dollars_per_credit) for usage in dearest)

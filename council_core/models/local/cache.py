@@ -1,0 +1,34 @@
+"""Gets a model into the user's cache folder, ready to serve."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from council_core.errors import CouncilError
+from council_core.models.local.catalog import LocalModel
+
+
+def bytes_to_download(models: Iterable[LocalModel]) -> int:
+    return sum(model.download_bytes for model in set(models) if not model.path.exists())
+
+
+def fetch(model: LocalModel, on_progress: Callable[[int, int], None]) -> Path:
+    """Reports bytes done and in all. Conversion takes a few seconds more after the last report."""
+    if model.path.exists():
+        return model.path
+    try:
+        from council_core.models.local.convert import write_gguf
+        from council_core.models.local.download import download
+    except ModuleNotFoundError as error:
+        raise CouncilError(
+            f"Local models need {error.name}, from the demo extra: pip install 'council-bot[demo]'"
+        ) from error
+    try:
+        model.path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix="partial-", dir=model.path.parent) as scratch:
+            checkpoint = Path(scratch)
+            download(model, checkpoint, on_progress)
+            write_gguf(checkpoint, checkpoint / "model.gguf")
+            return (checkpoint / "model.gguf").replace(model.path)
+    except OSError as error:
+        raise CouncilError(f"Could not save {model.repo} as {model.path}: {error}") from error

@@ -1,0 +1,102 @@
+"""Conversations, and what they and their channels are set to answer with."""
+
+from sqlmodel import col, select, update
+
+from council_core.access import Place, log_change, require_member
+from council_core.models.catalog import Catalog
+from council_core.roster.choice import AGENT_PREFIX, Choice, handle_of
+from council_core.roster.saved import require_preset
+from council_core.roster.seating import Seating
+from council_core.store import Database, Session
+from council_core.store.tables import Conversation, Person, Pick
+
+
+def channel_scope(place: Place) -> str:
+    return f"{place.door}:{place.channel}"
+
+
+async def picked(session: Session, *scopes: str) -> list[Choice]:
+    picks = await session.exec(select(Pick).where(col(Pick.scope).in_(scopes)))
+    choices = {pick.scope: Choice(**pick.choice) for pick in picks}
+    return [choices.get(scope, Choice()) for scope in scopes]
+
+
+async def remember(session: Session, conversation_id: str, choice: Choice) -> None:
+    stored = choice.model_dump(mode="json", exclude_defaults=True)
+    statement = update(Conversation).where(col(Conversation.id) == conversation_id)
+    await session.exec(statement.values(last_choice=stored))
+
+
+class Conversations:
+    def __init__(self, db: Database, catalog: Catalog) -> None:
+        self._db, self._catalog = db, catalog
+
+    async def current(self, key: str) -> str:
+        """The id of the conversation going on where a door calls `key`."""
+        newest = select(Conversation.id).where(Conversation.key == key)
+        newest = newest.order_by(col(Conversation.created_at).desc()).limit(1)
+        async with self._db.read() as session:
+            # The first is named by its key, so that nothing is stored until it is used.
+            return (await session.exec(newest)).first() or key
+
+    async def start_over(self, key: str) -> str:
+        async with self._db.write() as session:
+            session.add(conversation := Conversation(key=key))
+            return conversation.id
+
+    async def pick_of(self, scope: str) -> Choice:
+        async with self._db.read() as session:
+            return (await picked(session, scope))[0]
+
+    async def pick(self, actor: Person, conversation_id: str, choice: Choice) -> Choice:
+        async with self._db.write(lock="roster") as session:
+            return await self._store(session, actor, conversation_id, choice, label=None)
+
+    async def set_channel_default(
+        self, actor: Person, place: Place, label: str, choice: Choice
+    ) -> Choice:
+        async with self._db.write(lock="roster") as session:
+            stored = await self._store(session, actor, channel_scope(place), choice, label)
+            shown = choice.model_dump_json(exclude_defaults=True)
+            log_change(session, actor, f"set the default of {label} to {shown}")
+            return stored
+
+    async def checked(self, actor: Person, choice: Choice) -> Choice:
+        async with self._db.read() as session:
+            return await self._checked(session, actor, choice, Choice())
+
+    async def _store(
+        self, session: Session, actor: Person, scope: str, choice: Choice, label: str | None
+    ) -> Choice:
+        choice = await self._checked(session, actor, choice, *await picked(session, scope))
+        await session.merge(
+            Pick(
+                scope=scope,
+                choice=choice.model_dump(mode="json", exclude_defaults=True),
+                preset_id=choice.council,
+                label=label,
+                picked_by=actor.id,
+            )
+        )
+        return choice
+
+    async def _checked(
+        self, session: Session, actor: Person, choice: Choice, before: Choice
+    ) -> Choice:
+        """Names a preset by its id, which a rename leaves alone."""
+        require_member(actor)
+        seating = await Seating.load(session, self._catalog)
+        agent = choice.agent
+        if agent and agent != before.agent:
+            agent = handle_of(seating.usable_member(AGENT_PREFIX + agent, actor))
+        members = choice.members
+        if members:
+            members = tuple(seating.usable_members(members, actor, already=before.members))
+        return Choice(
+            council=choice.council and (await require_preset(session, choice.council))[0].id,
+            members=members,
+            model=choice.model and seating.usable_model(choice.model, actor).name,
+            lead=choice.lead and seating.usable_model(choice.lead, actor).name,
+            agent=agent,
+            depth=choice.depth,
+        )

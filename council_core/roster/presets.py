@@ -1,0 +1,182 @@
+"""Saved councils. They belong to the workspace, and any member manages them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from sqlmodel import col, select
+
+from council_core.access import log_change, require_member
+from council_core.errors import Conflict, NotFound
+from council_core.models.catalog import Catalog
+from council_core.names import MAX_NAME_CHARACTERS, checked_name, name_key
+from council_core.roster.choice import FEWEST_SEATS
+from council_core.roster.dependents import Dependents
+from council_core.roster.saved import BUILT_IN_ID, SavedCouncil, find_preset, require_preset
+from council_core.roster.seating import Seating
+from council_core.settings.config import Defaults
+from council_core.store import Database, Session, now
+from council_core.store.tables import Person, Preset
+
+
+@dataclass(frozen=True)
+class Changed:
+    preset: SavedCouncil
+    dependents: Dependents
+
+
+class Presets:
+    def __init__(self, db: Database, catalog: Catalog, defaults: Defaults) -> None:
+        self._db, self._catalog = db, catalog
+        self._workspace_default = None if defaults.model else defaults.council or BUILT_IN_ID
+
+    async def all(self, containing: str = "") -> list[SavedCouncil]:
+        named = col(Preset.name_key).contains(name_key(containing), autoescape=True)
+        query = select(Preset, Person).join(Person).where(named).order_by(col(Preset.name_key))
+        async with self._db.read() as session:
+            seating = await Seating.load(session, self._catalog)
+            presets = (SavedCouncil.of(*row, seating) for row in await session.exec(query))
+            return [preset for preset in presets if len(preset.seats) >= FEWEST_SEATS]
+
+    async def get(self, reference: str) -> SavedCouncil:
+        async with self._db.read() as session:
+            preset, owner = await require_preset(session, reference)
+            return SavedCouncil.of(preset, owner, await Seating.load(session, self._catalog))
+
+    async def dependents(self, preset: SavedCouncil) -> Dependents:
+        async with self._db.read() as session:
+            is_default = self._is_workspace_default(preset.id, preset.name)
+            return await Dependents.of(session, preset.id, is_default)
+
+    async def create(self, actor: Person, name: str, members: Sequence[str]) -> SavedCouncil:
+        require_member(actor)
+        async with self._db.write(lock="roster") as session:
+            seating = await Seating.load(session, self._catalog)
+            preset = Preset(owner_id=actor.id, members=seating.usable_members(members, actor))
+            await _give_name(session, preset, name)
+            session.add(preset)
+            log_change(session, actor, f'created the council "{preset.name}": {_listed(preset)}')
+            return SavedCouncil.of(preset, actor, seating)
+
+    async def change(
+        self,
+        actor: Person,
+        reference: str,
+        *,
+        name: str | None = None,
+        members: Sequence[str] | None = None,
+        owner: Person | None = None,
+        version: int | None = None,
+    ) -> Changed:
+        """`version` is the one that the actor was looking at."""
+        require_member(actor)
+        async with self._db.write(lock="roster") as session:
+            seating = await Seating.load(session, self._catalog)
+            preset, old_owner = await require_preset(session, reference)
+            before = SavedCouncil.of(preset, old_owner, seating)
+            if version not in (None, preset.version):
+                raise Conflict(
+                    f'Someone else changed this council meanwhile. It is now "{preset.name}", with '
+                    f"{', '.join(seat.name for seat in before.seats)}. Nothing was overwritten."
+                )
+            dependents = Dependents()
+            if name is not None and name != preset.name:
+                await self._rename(session, actor, preset, name)
+            if members is not None and list(members) != before.members:
+                preset.members = seating.usable_members(members, actor, already=before.members)
+                change = f'changed the council "{preset.name}" to {_listed(preset)}'
+                dependents = await self._announce(session, actor, preset, change)
+            if owner is not None:
+                _hand_over(session, actor, preset, owner, seating)
+            preset.version += 1
+            return Changed(SavedCouncil.of(preset, owner or old_owner, seating), dependents)
+
+    async def save(self, actor: Person, name: str, members: Sequence[str]) -> Changed:
+        async with self._db.read() as session:
+            found = await find_preset(session, name)
+        if found and found[0].name_key == name_key(name):
+            return await self.change(actor, name, members=members)
+        return Changed(await self.create(actor, name, members), Dependents())
+
+    async def delete(self, actor: Person, reference: str) -> Changed:
+        require_member(actor)
+        async with self._db.write(lock="roster") as session:
+            preset, owner = await require_preset(session, reference)
+            change = f'deleted the council "{preset.name}"'
+            dependents = await self._announce(session, actor, preset, change)
+            preset.name_key, preset.deleted_at = None, now()
+            preset.version += 1
+            seating = await Seating.load(session, self._catalog)
+            return Changed(SavedCouncil.of(preset, owner, seating), dependents)
+
+    async def restore(self, actor: Person, reference: str) -> SavedCouncil:
+        """Undoes the latest deletion of that name or id. A name taken since gets a number."""
+        require_member(actor)
+        deleted = select(Preset, Person).join(Person).where(col(Preset.deleted_at).is_not(None))
+        async with self._db.write(lock="roster") as session:
+            rows = (await session.exec(deleted.order_by(col(Preset.deleted_at).desc()))).all()
+            for preset, owner in rows:
+                if name_key(reference) in (preset.id, name_key(preset.name)):
+                    await _give_name(session, preset, await _free_name(session, preset.name))
+                    preset.deleted_at = None
+                    change = f'restored the council "{preset.name}"'
+                    await self._announce(session, actor, preset, change)
+                    seating = await Seating.load(session, self._catalog)
+                    return SavedCouncil.of(preset, owner, seating)
+            if found := await find_preset(session, reference):
+                raise Conflict(f'The council "{found[0].name}" is not deleted.')
+            raise NotFound.among("deleted council", reference, (row[0].name for row in rows))
+
+    async def _rename(self, session: Session, actor: Person, preset: Preset, name: str) -> None:
+        old_name = preset.name
+        was_default = self._is_workspace_default(preset.id, old_name)
+        await _give_name(session, preset, name)
+        if was_default and not self._is_workspace_default(preset.id, preset.name):
+            raise Conflict(f'council.toml names "{old_name}" as the default, so it keeps its name.')
+        log_change(session, actor, f'renamed the council "{old_name}" to "{preset.name}"')
+
+    async def _announce(
+        self, session: Session, actor: Person, preset: Preset, change: str
+    ) -> Dependents:
+        log_change(session, actor, change)
+        is_default = self._is_workspace_default(preset.id, preset.name)
+        dependents = await Dependents.of(session, preset.id, is_default)
+        dependents.tell_owners(session, actor, change)
+        return dependents
+
+    def _is_workspace_default(self, preset_id: str, name: str) -> bool:
+        return name_key(self._workspace_default or "") in (preset_id, name_key(name))
+
+
+async def _give_name(session: Session, preset: Preset, name: str) -> None:
+    name = checked_name(name, "council")
+    if (holder := await _holder_of(session, name)) and holder.id != preset.id:
+        raise Conflict(f'A council named "{holder.name}" already exists. Choose another name.')
+    preset.name, preset.name_key = name, name_key(name)
+
+
+async def _free_name(session: Session, name: str) -> str:
+    numbers, free = count(2), name
+    while await _holder_of(session, free):
+        free = f"{name[: MAX_NAME_CHARACTERS - 6]} {next(numbers)}"
+    return free
+
+
+async def _holder_of(session: Session, name: str) -> Preset | None:
+    return (await session.exec(select(Preset).where(Preset.name_key == name_key(name)))).first()
+
+
+def _hand_over(
+    session: Session, actor: Person, preset: Preset, owner: Person, seating: Seating
+) -> None:
+    """A new owner can bring seats back, which is as good as adding them."""
+    require_member(owner)
+    for member in preset.members:
+        if seating.agent_of(member) and not seating.why_set_aside(member, owner):
+            seating.usable_member(member, actor)
+    preset.owner_id = owner.id
+    log_change(session, actor, f'handed the council "{preset.name}" to {owner.slack_id}')
+
+
+def _listed(preset: Preset) -> str:
+    return ", ".join(preset.members)

@@ -1,0 +1,71 @@
+"""Reading presets."""
+
+from dataclasses import dataclass
+
+from sqlmodel import col, select
+
+from council_core.errors import NotFound
+from council_core.names import name_key
+from council_core.roster.choice import FEWEST_SEATS
+from council_core.roster.seating import Seating
+from council_core.store import Session
+from council_core.store.tables import Person, Preset
+
+BUILT_IN_ID = "default"
+"""Until someone gives this preset members, it follows the configuration."""
+
+
+@dataclass(frozen=True)
+class PresetSeat:
+    member: str
+    name: str
+    set_aside: str | None
+
+
+@dataclass(frozen=True)
+class SavedCouncil:
+    """A preset as it stands today."""
+
+    id: str
+    name: str
+    version: int
+    owner: Person
+    seats: tuple[PresetSeat, ...]
+
+    @classmethod
+    def of(cls, preset: Preset, owner: Person, seating: Seating) -> "SavedCouncil":
+        seats = (
+            PresetSeat(member, seating.name_of(member), seating.why_set_aside(member, owner))
+            for member in preset.members or seating.catalog.default_council
+        )
+        return cls(preset.id, preset.name, preset.version, owner, tuple(seats))
+
+    @property
+    def members(self) -> list[str]:
+        return [seat.member for seat in self.seats]
+
+    @property
+    def active(self) -> list[PresetSeat]:
+        return [seat for seat in self.seats if not seat.set_aside]
+
+    @property
+    def can_answer(self) -> bool:
+        return len(self.active) >= FEWEST_SEATS
+
+
+async def find_preset(session: Session, reference: str) -> tuple[Preset, Person] | None:
+    """By name or id, with its owner. One that was deleted is still found by its id."""
+    key = name_key(reference)
+    query = select(Preset, Person).join(Person).where((Preset.name_key == key) | (Preset.id == key))
+    found = (await session.exec(query)).all()
+    return max(found, key=lambda row: row[0].name_key == key, default=None)
+
+
+async def require_preset(session: Session, reference: str) -> tuple[Preset, Person]:
+    found = await find_preset(session, reference)
+    if found and not found[0].deleted_at:
+        return found
+    if found:
+        raise NotFound(f'The council "{found[0].name}" was deleted.')
+    names = await session.exec(select(Preset.name).where(col(Preset.deleted_at).is_(None)))
+    raise NotFound.among("council", reference, names)

@@ -1,0 +1,111 @@
+"""Finds what the seats will read, and numbers it once for the whole run."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from council_core.deliberation.fitting import passage_tokens
+from council_core.deliberation.seats import Passage, Turn
+from council_core.documents import passages as split_for_search
+from council_core.knowledge import Knowledge
+from council_core.models.calls import estimate_tokens
+from council_core.roster.lineup import Lineup
+from council_core.runs.attachments import Stored
+from council_core.runs.history import COUNCIL
+from council_core.runs.plan import Evidence
+
+_MOST_ATTACHED_PASSAGES = 900  # a citation has three digits at most
+_INSTRUCTION_TOKENS = 1000
+
+
+@dataclass(frozen=True)
+class Search:
+    knowledge: Knowledge
+    question: str
+    history: Sequence[Turn]
+
+    async def gather(self, lineup: Lineup, stored: Sequence[Stored], cap: int) -> Evidence:
+        rooms = [min(cap, chair.model.input_room) for chair in lineup.chairs]
+        spare = estimate_tokens(self.question) + _INSTRUCTION_TOKENS
+        evidence = await self._attached(stored, min(rooms) - spare, max(rooms) - spare)
+        return await self._with_knowledge(evidence, lineup)
+
+    async def _attached(self, stored: Sequence[Stored], least: int, most: int) -> Evidence:
+        """What overflows the `least` room of any seat is searched, to fill the `most`."""
+        sections = [
+            [Passage(0, each.document.name, s.location, s.text) for s in each.document.sections]
+            for each in stored
+        ]
+        too_long = _too_long(sections, least)
+        for index in too_long:
+            document = stored[index].document
+            pieces = await asyncio.to_thread(split_for_search, document)
+            sections[index] = [Passage(0, document.name, p.location, p.text) for p in pieces]
+
+        located = [(index, passage) for index, each in enumerate(sections) for passage in each]
+        order = [at for at, (index, _) in enumerate(located) if index not in too_long]
+        if pool := [at for at, (index, _) in enumerate(located) if index in too_long]:
+            texts = [f"{located[at][1].label}\n{located[at][1].text}" for at in pool]
+            ranks = await self.knowledge.rank(texts, self.question, earlier=self._earlier)
+            order += [pool[rank] for rank in ranks]
+        kept = []
+        for at in order[:_MOST_ATTACHED_PASSAGES]:
+            most -= passage_tokens(located[at][1])
+            if most >= 0:
+                kept.append(at)
+
+        number = {at: n for n, at in enumerate(sorted(kept), start=1)}
+        return Evidence(
+            passages=tuple(replace(located[at][1], number=n) for at, n in number.items()),
+            attached=tuple(number[at] for at in kept),
+            pictures={
+                n: id_ for at, n in number.items() if (id_ := stored[located[at][0]].picture_id)
+            },
+            excerpted=frozenset(located[at][1].source for at in order if at not in number),
+            searched=tuple(each.document.name for each in stored),
+            notes=tuple(
+                f"{each.document.name}: {warning}."
+                for each in stored
+                for warning in each.document.warnings
+            ),
+        )
+
+    async def _with_knowledge(self, evidence: Evidence, lineup: Lineup) -> Evidence:
+        """Seats with the same scope share one search."""
+        scope_of = {chair.id: frozenset(chair.role.collection_ids) for chair in lineup.chairs}
+        scopes = [scope for scope in dict.fromkeys(scope_of.values()) if scope]
+        if not scopes:
+            return evidence
+        results = await asyncio.gather(
+            *(self.knowledge.search(s, self.question, earlier=self._earlier) for s in scopes)
+        )
+        hits = dict.fromkeys(hit for hits in results for hit in hits)
+        number = {hit: n for n, hit in enumerate(hits, start=len(evidence.passages) + 1)}
+        found = {s: tuple(number[hit] for hit in r) for s, r in zip(scopes, results, strict=True)}
+        collections = await self.knowledge.collections.by_id(frozenset().union(*scopes))
+        added = (Passage(n, hit.source, hit.location, hit.text) for hit, n in number.items())
+        return evidence.model_copy(
+            update={
+                "passages": (*evidence.passages, *added),
+                "found": {seat: found[scope] for seat, scope in scope_of.items() if scope},
+                "searched": (*evidence.searched, *sorted(c.name for c in collections.values())),
+            }
+        )
+
+    @property
+    def _earlier(self) -> list[str]:
+        return [turn.text for turn in self.history if turn.author != COUNCIL]
+
+
+def _too_long(documents: Sequence[Sequence[Passage]], room: int) -> set[int]:
+    """Which must be searched. While all cannot be read whole, the short ones get half the room."""
+    sizes = [sum(map(passage_tokens, passages)) for passages in documents]
+    if sum(sizes) <= room and sum(map(len, documents)) <= _MOST_ATTACHED_PASSAGES:
+        return set()
+    too_long, room = set(), room // 2
+    for index in sorted(range(len(sizes)), key=sizes.__getitem__):
+        room -= sizes[index]
+        is_picture = not any(passage.text for passage in documents[index])
+        if not is_picture and (room < 0 or len(documents[index]) > _MOST_ATTACHED_PASSAGES // 2):
+            too_long.add(index)
+    return too_long

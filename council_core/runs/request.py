@@ -1,0 +1,83 @@
+"""What a door submits."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from council_core.access import Place
+from council_core.documents import Document, Picture
+from council_core.errors import BadInput, OverLimit
+from council_core.names import storable
+from council_core.roster.choice import Choice
+from council_core.store import new_id
+
+MAX_QUESTION_CHARACTERS = 40_000
+MAX_ATTACHMENTS = 10
+
+Text = Annotated[str, AfterValidator(storable)]
+
+
+class Remark(BaseModel):
+    """Something said in the conversation that was not asked of the council."""
+
+    model_config = ConfigDict(frozen=True)
+
+    author: Text
+    text: Text
+    at: datetime
+
+
+class Unread(BaseModel):
+    """An attachment that could not be read."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: Text
+    reason: Text
+
+    def __str__(self) -> str:
+        return f"{self.name} could not be read: {self.reason.rstrip('.')}."
+
+
+Attached = Document | Picture | Unread
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    asker_id: str
+    place: Place
+    question: Text
+    conversation_id: str = Field(default_factory=new_id)
+    choice: Choice = Choice()
+    idempotency_key: str = Field(default_factory=new_id)
+    attachments: tuple[Attached, ...] = Field(default=(), exclude=True)
+    remarks: tuple[Remark, ...] = ()
+    background: tuple[Attached, ...] = Field(default=(), exclude=True)
+    """Files that came with the remarks."""
+    notes: tuple[str, ...] = ()
+    """What the door had to leave out. The answer repeats these."""
+    daily_cap: float | None = None
+    """Credits a day, in place of the asker's monthly limit."""
+
+    def check(self) -> None:
+        check_question(self.question)
+        check_attachment_count(len(self.attachments))
+        if self.attachments and all(isinstance(each, Unread) for each in self.attachments):
+            raise BadInput("\n".join([*map(str, self.attachments), "Nothing was run."]))
+
+
+def check_question(question: str) -> None:
+    if not question.strip():
+        raise BadInput("The question is empty.")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise OverLimit(
+            f"A question can have up to {MAX_QUESTION_CHARACTERS:,} characters, and this one has "
+            f"{len(question):,}. Attach long text as a file."
+        )
+
+
+def check_attachment_count(count: int) -> None:
+    if count > MAX_ATTACHMENTS:
+        raise OverLimit(f"A question can have up to {MAX_ATTACHMENTS} attachments, not {count}.")

@@ -1,0 +1,153 @@
+"""What doors do with runs."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement
+from sqlmodel import col, select
+
+from council_core.errors import Conflict, NotAllowed
+from council_core.roster.lineup import Lineup
+from council_core.runs.admission import Admission
+from council_core.runs.attachments import as_rows
+from council_core.runs.claim import lease_end
+from council_core.runs.records import NoSuchRun, load_snapshot, new_run
+from council_core.runs.request import Request
+from council_core.runs.scheduler import end_unstarted
+from council_core.runs.snapshot import Snapshot, State
+from council_core.runs.worker import Worker
+from council_core.store import Database, DatabaseAway, Session, select_as
+from council_core.store.tables import Conversation, Feedback, Person, Run
+
+_BETWEEN_DRAFTS_SECONDS = 0.03
+_OUTAGE_PAUSE_SECONDS = 1
+
+
+class Signal(StrEnum):
+    STOP = "stop"
+    ANSWER_NOW = "answer_now"
+
+
+class Summary(NamedTuple):
+    id: str
+    asker_id: str
+    conversation_id: str
+    idempotency_key: str
+    created_at: datetime
+    state: str
+    council: str
+    question: str
+
+
+class Runs:
+    def __init__(self, db: Database, admission: Admission, worker: Worker) -> None:
+        self._db, self._admission, self._worker = db, admission, worker
+        self._board = worker.board
+
+    async def submit(self, request: Request, *, attended: bool = False) -> str:
+        """Stores the request and returns its run's id: the same one for the same key.
+
+        An `attended` run skips the queue and is executed by this process, which needs no server.
+        """
+        request.check()
+        run = new_run(request)
+        if attended:
+            run.attended, run.state, run.lease_until = True, State.RUNNING, lease_end()
+        files = request.background + request.attachments
+        rows = await asyncio.to_thread(as_rows, run.id, files) if files else []
+        async with self._db.write() as session:
+            key = request.conversation_id
+            await self._db.insert_new(session, Conversation(id=key, key=key))
+            if not await self._db.insert_new(session, run):
+                return await _submitted_before(session, request)
+            session.add_all(rows)
+        if attended:
+            self._worker.execute(run.id, own=True)
+        self._worker.notice_queue()
+        return run.id
+
+    async def watch(self, run_id: str) -> AsyncGenerator[Snapshot]:
+        """The run as it is now, then after each change until it is over. A slow reader skips."""
+        with self._board.watching(run_id) as changed:
+            while True:
+                changed.clear()
+                try:
+                    snapshot = await self.read(run_id)
+                except DatabaseAway:
+                    await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
+                    continue
+                yield snapshot
+                if snapshot.is_over:
+                    return
+                if snapshot.answer:
+                    await asyncio.sleep(_BETWEEN_DRAFTS_SECONDS)
+                await changed.wait()
+
+    async def outcome(self, run_id: str) -> Snapshot:
+        """Waits until the run is over."""
+        async for snapshot in self.watch(run_id):
+            if not snapshot.is_over:
+                await self._worker.done_with(run_id)
+        return snapshot
+
+    async def read(self, run_id: str) -> Snapshot:
+        """The caller checks who is reading: its asker, or someone who can see where it landed."""
+        if execution := self._board.executions.get(run_id):
+            return execution.snapshot()
+        async with self._db.read() as session:
+            return await load_snapshot(session, self._admission, run_id)
+
+    async def signal(self, run_id: str, signal: Signal, by: Person) -> None:
+        """Nothing happens to a run that is over."""
+        async with self._db.write() as session:
+            run = await session.get(Run, run_id, with_for_update=True)
+            if run is None:
+                raise NoSuchRun
+            if by.id != run.asker_id and not by.is_admin:
+                raise NotAllowed("Only the person who asked, or an admin, can do that.")
+            run.stop |= signal is Signal.STOP
+            run.answer_now |= signal is Signal.ANSWER_NOW
+            if run.stop:
+                await end_unstarted(session, run, State.STOPPED)
+        if execution := self._board.executions.get(run_id):
+            execution.signal(stop=run.stop, answer_now=run.answer_now)
+        self._board.wake(run_id)
+        self._worker.notice_queue()
+
+    async def preview(self, request: Request) -> Lineup:
+        """Who would answer, or the refusal that the request would meet. Nothing is stored."""
+        async with self._db.read() as session:
+            return await self._admission.lineup(session, request)
+
+    async def rate(self, run_id: str, person: Person, *, helpful: bool) -> None:
+        async with self._db.write() as session:
+            await session.merge(Feedback(run_id=run_id, person_id=person.id, helpful=helpful))
+
+    async def summary(self, run_id: str) -> Summary:
+        for summary in await self._summaries(col(Run.id) == run_id, limit=1):
+            return summary
+        raise NoSuchRun
+
+    async def asked_by(
+        self, person: Person, *, limit: int, conversation_id: str | None = None
+    ) -> list[Summary]:
+        """The newest first."""
+        within = [col(Run.conversation_id) == conversation_id] * bool(conversation_id)
+        return await self._summaries(col(Run.asker_id) == person.id, *within, limit=limit)
+
+    async def _summaries(self, *conditions: ColumnElement[bool], limit: int) -> list[Summary]:
+        query = select_as(Summary, Run).where(*conditions)
+        async with self._db.read() as session:
+            rows = await session.exec(query.order_by(col(Run.created_at).desc()).limit(limit))
+            return [Summary(*row) for row in rows]
+
+
+async def _submitted_before(session: Session, request: Request) -> str:
+    query = select(Run.id, Run.question).where(Run.idempotency_key == request.idempotency_key)
+    run_id, question = (await session.exec(query)).one()
+    if question != request.question:
+        raise Conflict("That idempotency key was already used for another question.")
+    return run_id

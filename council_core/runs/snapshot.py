@@ -1,0 +1,153 @@
+"""A run at one moment, whole. Every door renders this, and the API returns it as it is."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict, computed_field
+
+from council_core.deliberation.calling import Phase
+from council_core.deliberation.positions import AnswerKind, Status
+from council_core.deliberation.ruling import Stance
+from council_core.errors import CouncilError, NotAllowed
+from council_core.settings import Depth
+
+
+class State(StrEnum):
+    RECEIVED = "received"
+    QUEUED = "queued"
+    RUNNING = "running"
+    ANSWERED = "answered"
+    FAILED = "failed"
+    STOPPED = "stopped"
+    REFUSED = "refused"
+
+
+WAITING = (State.RECEIVED, State.QUEUED)
+OPEN = (*WAITING, State.RUNNING)
+
+
+class View(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Source(View):
+    number: int
+    source: str
+    location: str
+    excerpt: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.source}, {self.location}" if self.location else self.source
+
+
+class Member(View):
+    id: str
+    name: str
+    status: Status
+    model: str | None = None
+    lead: bool = False
+    stance: Stance | None = None
+    """Set once the run is answered, for a member that finished."""
+    reason: str = ""
+    """Why it has that stance, in the lead's words."""
+    changed: bool = False
+    bottom_line: str = ""
+    initial: str | None = None
+    final: str | None = None
+    problem: str = ""
+    """Why it was left out, or what it could not do."""
+    read: tuple[int, ...] = ()
+    """The numbers of the passages that it was shown."""
+    credits: float = 0
+    seconds: float = 0
+
+
+class Problem(View):
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, error: CouncilError) -> "Problem":
+        return cls(code=error.code, message=str(error))
+
+    @property
+    def is_private(self) -> bool:
+        """It may say what the asker is not allowed, which is nobody else's business."""
+        return self.code == NotAllowed.code
+
+
+class Snapshot(View):
+    id: str
+    conversation_id: str
+    question: str
+    created_at: datetime
+    state: State
+    queue_place: int | None = None
+    """While queued: 1 is next. None when it only waits for the previous answer."""
+    phase: Phase | None = None
+    council: str = ""
+    origin: str = ""
+    """Why this council answers."""
+    agent: str | None = None
+    depth: Depth | None = None
+    members: tuple[Member, ...] = ()
+    debated: bool = False
+    dispute: str = ""
+    caveat: str = ""
+    """Why the answer is less than was asked for. Show it above the text."""
+    answer: str = ""
+    """Markdown. While the run is open it is a draft, which may start over."""
+    kind: AnswerKind | None = None
+    citations: tuple[Source, ...] = ()
+    passages: tuple[Source, ...] = ()
+    notes: tuple[str, ...] = ()
+    private_notes: tuple[str, ...] = ()
+    """For the asker alone."""
+    error: Problem | None = None
+    credits: float = 0
+    seconds: float = 0
+
+    @property
+    def is_over(self) -> bool:
+        return self.state not in OPEN
+
+    @property
+    def seats(self) -> list[Member]:
+        """The members that were asked the question."""
+        others = (Status.SET_ASIDE, Status.MERGE_ONLY)
+        return [member for member in self.members if member.status not in others]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def progress(self) -> str:
+        """What is happening, in a line. Empty once the run is over."""
+        if self.is_over:
+            return ""
+        if self.state is State.QUEUED:
+            if self.queue_place is None:
+                return "Waiting for the previous answer in this conversation…"
+            return f"Waiting for a turn: number {self.queue_place} in the queue…"
+        if self.phase is None:
+            return "Convening the council…"
+        if len(self.seats) == 1:
+            return f"Asking {self.seats[0].name}…"
+        return {
+            Phase.SEATS: f"Running Council across {len(self.seats)} seats…",
+            Phase.DEBATE: "The members took different views — reconsidering together…",
+        }.get(self.phase, "Synthesizing the council's answer…")
+
+    def withheld(self) -> "Snapshot":
+        """Without anything that a model wrote or read."""
+        kept = {"id", "conversation_id", "question", "created_at", "council", "credits", "seconds"}
+        return Snapshot(
+            **self.model_dump(include=kept), state=State.FAILED, error=Problem.of(AccessChanged())
+        )
+
+
+class AccessChanged(NotAllowed):
+    def __init__(self) -> None:
+        super().__init__(
+            "This answer is withheld: an agent that took part is no longer open to the asker, or "
+            "may no longer answer here."
+        )

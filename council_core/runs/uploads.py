@@ -1,0 +1,28 @@
+"""Reads the files that come with a question."""
+
+from typing import Self
+
+from council_core.documents import Unreadable, read_file
+from council_core.runs.request import Attached, Unread
+from council_core.side_process import SideProcess, SideProcessLost
+
+
+class Uploads:
+    """In a process of its own, so that a file that crashes its parser takes no run with it."""
+
+    def __init__(self) -> None:
+        self._reader = SideProcess(in_background=False)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._reader.close()
+
+    async def read(self, name: str, data: bytes) -> Attached:
+        try:
+            return await self._reader.run(read_file, name, data)
+        except Unreadable as error:
+            return Unread(name=name, reason=str(error))
+        except SideProcessLost:
+            return Unread(name=name, reason="it is damaged, or too complex to read")

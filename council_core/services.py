@@ -1,0 +1,58 @@
+"""Everything that a door can call."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from council_core.access import People
+from council_core.credits.ledger import Ledger
+from council_core.credits.statement import Statements
+from council_core.knowledge import Knowledge
+from council_core.models.catalog import Catalog
+from council_core.models.providers import Providers
+from council_core.notices import Outbox
+from council_core.roster.agents import Agents
+from council_core.roster.conversations import Conversations
+from council_core.roster.model_switches import ModelSwitches
+from council_core.roster.presets import Presets
+from council_core.roster.seating import Seating
+from council_core.roster.set_aside import SeatWatch
+from council_core.runs.service import Runs
+from council_core.runs.uploads import Uploads
+from council_core.runs.worker import Worker
+from council_core.settings import Settings
+from council_core.store import Database
+from council_core.tasks import Background
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    db: Database
+    catalog: Catalog
+    providers: Providers
+    people: People
+    presets: Presets
+    agents: Agents
+    switches: ModelSwitches
+    conversations: Conversations
+    knowledge: Knowledge
+    uploads: Uploads
+    ledger: Ledger
+    statements: Statements
+    outbox: Outbox
+    runs: Runs
+    worker: Worker
+
+    async def seating(self) -> Seating:
+        async with self.db.read() as session:
+            return await Seating.load(session, self.catalog)
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        """Does a server's part: everyone's runs, and the upkeep that nobody asks for."""
+        async with self.worker.serving(self.settings.home), Background() as upkeep:
+            upkeep.start(self.knowledge.warm())
+            upkeep.repeat(SeatWatch(self.db, self.catalog).announce_changes, seconds=1)
+            upkeep.repeat(self.switches.check_retired, seconds=600)
+            yield

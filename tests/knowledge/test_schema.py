@@ -1,0 +1,79 @@
+import subprocess
+import sys
+from uuid import uuid4
+
+import psycopg
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import make_url
+from sqlalchemy.dialects.postgresql.base import ischema_names
+from sqlmodel import SQLModel
+
+from council_core.errors import BadSetting
+from council_core.knowledge import Knowledge
+from council_core.settings import Settings
+from council_core.store import Database
+from council_core.store.tables.knowledge import HalfVector
+from tests.support.databases import POSTGRES_URL, empty_postgres, needs_postgres, on_both_databases
+
+
+@on_both_databases
+async def test_the_migrations_build_the_tables_as_declared(db, monkeypatch):
+    monkeypatch.setitem(ischema_names, "halfvec", HalfVector)
+
+    def differences(connection):
+        options = {"include_name": lambda name, *_: not str(name).startswith("passage_terms")}
+        context = MigrationContext.configure(connection, opts=options)
+        return compare_metadata(context, SQLModel.metadata)
+
+    async with db.read() as session:
+        assert await (await session.connection()).run_sync(differences) == []
+
+
+@needs_postgres
+async def test_rows_copied_from_sqlite_search_alike_on_postgres(db, handbook, embedder, tmp_path):
+    for name, text in {"a.md": "Book a vehicle.", "b.md": "Dogs.", "c.md": "Cafés."}.items():
+        await handbook.add(name, text)
+
+    with empty_postgres() as url:
+        async with Database(Settings(home=tmp_path, database_url=url)) as copy:
+            async with db.read() as source, copy.write() as target:
+                for table in reversed(SQLModel.metadata.sorted_tables):
+                    await target.exec(table.delete())
+                for table in SQLModel.metadata.sorted_tables:
+                    for row in (await source.exec(table.select())).mappings():
+                        await target.exec(table.insert().values(row))
+            async with Knowledge(copy, embedder) as copied:
+                for question in ("automobile", "dog", "cafe"):
+                    found = await copied.search([handbook.id], question)
+                    assert found == await handbook.search(question)
+
+
+@pytest.fixture
+def url_that_cannot_add_extensions():
+    role = f"council_{uuid4().hex}"
+    with psycopg.connect(POSTGRES_URL, autocommit=True) as server:
+        server.execute(f"CREATE ROLE {role} LOGIN PASSWORD 'test'")
+        try:
+            with empty_postgres() as given:
+                url = make_url(given).set(username=role, password="test")
+                server.execute(f"ALTER DATABASE {url.database} OWNER TO {role}")
+                yield url.render_as_string(hide_password=False)
+        finally:
+            server.execute(f"DROP ROLE {role}")
+
+
+@needs_postgres
+async def test_without_pgvector_the_error_says_what_to_do(tmp_path, url_that_cannot_add_extensions):
+    db = Database(Settings(home=tmp_path, database_url=url_that_cannot_add_extensions))
+    with pytest.raises(BadSetting, match=r"needs the pgvector extension.*CREATE EXTENSION vector"):
+        await db.__aenter__()
+
+
+def test_importing_knowledge_loads_no_heavy_library(request):
+    program = "import sys, council_core.knowledge; print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", program], text=True, cwd=request.config.rootpath
+    )
+    assert not {"numpy", "fastembed", "onnxruntime", "huggingface_hub"} & set(loaded.split())

@@ -1,0 +1,168 @@
+import asyncio
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from council_core.knowledge import Hit, Knowledge
+from council_core.knowledge.search import postgres, searcher, sqlite
+from council_core.knowledge.terms import terms_of
+from tests.support.databases import on_both_databases
+from tests.support.embedders import MissingEmbedder, WordEmbedder
+
+PAGES = {
+    "us-stipend.md": "Employees in the US get a technology stipend of $1,000.",
+    "canada-stipend.md": "Employees in Canada get a technology stipend of $1,300.",
+    "canada-holidays.md": "Canada has ten holidays, among them Canada Day.",
+    "fleet.md": "Book a vehicle a week ahead.",
+    "pets.md": "# Kennels\n\nDogs are welcome on Fridays.",
+    "paris.md": "Le café est remboursé.",
+    "tokyo.md": "東京の社員には交通費を支給します。",
+    "beijing.md": "北京员工每年有十五天年假。",
+    "delhi.md": "कर्मचारियों को छुट्टी मिलती है।",
+}
+STIPEND = "How much is the technology stipend in the US?"
+
+
+@pytest.fixture
+async def pages(handbook, monkeypatch):
+    monkeypatch.setattr(searcher, "_SHORTLIST", 2)  # or every page would be on it
+    for name, text in PAGES.items():
+        await handbook.add(name, text)
+    return handbook
+
+
+@on_both_databases
+async def test_finds_by_stem_meaning_name_and_heading_in_any_script(pages):
+    expected = {
+        "Is my dog OK?": "pets.md",
+        "automobile": "fleet.md",
+        "pet": "pets.md",
+        "kennel": "pets.md",
+        "CAFE": "paris.md",
+        "交通費はいくらですか": "tokyo.md",
+        "年假有几天？": "beijing.md",
+        "छुट्टी?": "delhi.md",
+    }
+    assert {question: await pages.best(question, limit=1) for question in expected} == expected
+    assert await pages.search("vehicle", limit=1) == [
+        Hit("fleet.md", "", PAGES["fleet.md"], pages.id)
+    ]
+
+
+@on_both_databases
+async def test_any_text_is_a_question(pages):
+    pasted = " ".join(f"w{number}" for number in range(7000))[:39_980]
+    for question in [
+        'dog" OR NEAR(a b) AND NOT * ^ {terms}: -',
+        "dog' & !(x | y) <-> z:* \\ %s :scope'); DROP TABLE passage; --",
+        "dog \0 \ud800",
+        f"{pasted} and my dog?",
+    ]:
+        assert await pages.best(question) == "pets.md"
+    for question in ["", "to be or not to be", "?!", "字" * 40_000]:
+        assert len(await pages.search(question, earlier=[question], limit=3)) == 3
+
+
+@given(st.text())
+def test_a_term_is_never_an_operator(text):
+    for term in terms_of(text):
+        assert term.split() == [term]
+        assert all(character.isalnum() for character in term if character.isascii())
+
+
+async def test_a_follow_up_leans_on_earlier_questions_and_a_new_topic_does_not(pages):
+    assert await pages.best("And for Canada?") == "canada-holidays.md"
+    assert await pages.best("And for Canada?", earlier=[STIPEND]) == "canada-stipend.md"
+    assert await pages.best("Why?", earlier=[STIPEND, "And for Canada?"]) == "canada-stipend.md"
+    assert await pages.best("Which holidays are in Canada?", earlier=[STIPEND]) == (
+        "canada-holidays.md"
+    )
+    assert await pages.best("Kennels?", earlier=[STIPEND] * 5) == "pets.md"
+
+
+@on_both_databases
+async def test_scope_is_applied_before_ranking(knowledge, pages, ana):
+    before = await pages.search("Canada dog", limit=3)
+    other = await knowledge.collections.create(ana, "Other")
+    await knowledge.add(ana, "Other", "dogs.md", b"# Dog\n\nCanada dog\n\n" * 60)
+
+    assert await pages.search("Canada dog", limit=3) == before
+    both = await knowledge.search([pages.id, other.id], "Canada dog", limit=100)
+    assert {hit.collection_id for hit in both} == {pages.id, other.id}
+    assert await knowledge.search([], "dog") == await knowledge.search(["gone"], "dog") == []
+
+
+@on_both_databases
+async def test_a_very_common_word_does_not_hide_a_rare_one(pages, monkeypatch):
+    monkeypatch.setattr(postgres, "_COMMON", 2)
+
+    assert await pages.best("get a dog", limit=1) == "pets.md"
+    assert (await pages.best("Canada", limit=1)).startswith("canada")
+
+
+@on_both_databases
+async def test_changes_made_elsewhere_are_noticed(db, handbook, ana, monkeypatch):
+    monkeypatch.setattr(sqlite, "_BLOCK_ROWS", 2)
+    expected = {}
+    async with Knowledge(db, WordEmbedder()) as elsewhere:
+        for step, name in enumerate("abcdAbeDCEBa"):
+            if name.isupper():
+                await elsewhere.collections.remove_document(ana, "Handbook", name)
+                del expected[name.lower()]
+            else:
+                expected[name] = f"Step {step}."
+                await elsewhere.add(ana, "Handbook", name, expected[name].encode())
+            assert await handbook.texts() == set(expected.values())
+
+
+@on_both_databases
+async def test_a_document_replaced_during_a_search_is_still_found(handbook, monkeypatch):
+    await handbook.add("a.md", "Old.")
+    read_candidates = searcher.Searcher._candidates
+
+    async def replace_then_read(self, ids):
+        await handbook.add("a.md", "New.")
+        return await read_candidates(self, ids)
+
+    monkeypatch.setattr(searcher.Searcher, "_candidates", replace_then_read)
+    assert await handbook.texts() == {"New."}
+
+
+async def test_nine_seats_embed_their_question_once(handbook, embedder):
+    await handbook.add("a.md", "Dogs are welcome.")
+
+    found = await asyncio.gather(*(handbook.best("Dogs?") for _ in range(9)))
+
+    assert found == ["a.md"] * 9
+    assert embedder.embedded.count("Dogs?") == 1
+
+
+async def test_warming_an_empty_deployment_loads_nothing(knowledge, handbook, embedder):
+    await knowledge.warm()
+    assert embedder.embedded == []
+
+
+async def test_rank_orders_every_piece_but_embeds_few(knowledge, embedder):
+    texts = [f"Filler about item {number}." for number in range(2000)]
+    texts[1500], texts[1700] = "Our hiring policy, résumé.", "Rehiring is another policy."
+
+    order = await knowledge.rank(texts, "Which policies cover hires and resumes?")
+
+    assert order[:2] == [1500, 1700]
+    assert sorted(order) == list(range(2000))
+    assert len(embedder.embedded) < 50
+
+
+async def test_rank_uses_meaning_and_earlier_questions(knowledge):
+    texts = list(PAGES.values())
+
+    assert (await knowledge.rank(texts, "automobile"))[0] == 3
+    assert (await knowledge.rank(texts, "And for Canada?", earlier=[STIPEND]))[0] == 1
+    assert await knowledge.rank([], "dog") == []
+
+
+async def test_rank_goes_by_keywords_without_the_model(db):
+    async with Knowledge(db, MissingEmbedder()) as knowledge:
+        assert (await knowledge.rank(list(PAGES.values()), "年假"))[0] == 7
+        assert await knowledge.rank(["", "b", "c"], "the") == [0, 1, 2]

@@ -1,0 +1,57 @@
+import asyncio
+import os
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from council_core.documents import Unreadable, read_file
+from council_core.knowledge import EmbeddingUnavailable, Knowledge
+from council_core.knowledge import worker as workers
+
+
+@pytest.fixture
+async def worker():
+    worker = workers.Worker()
+    yield worker
+    await worker.close()
+
+
+async def test_a_crash_fails_only_its_own_call(worker):
+    crashed, refused, buggy, printed, niceness = await asyncio.gather(
+        worker.run(os._exit, 1),
+        worker.run(read_file, "a.md", b""),
+        worker.run(int, "one"),
+        worker.run(os.write, 1, b"noise"),
+        worker.run(os.nice, 0),
+        return_exceptions=True,
+    )
+
+    assert isinstance(crashed, workers.WorkerLost)
+    assert isinstance(refused, Unreadable)
+    assert "ValueError" in str(buggy)
+    assert printed == 5
+    assert niceness >= 10
+
+
+async def test_an_idle_worker_leaves(worker, monkeypatch):
+    monkeypatch.setattr(workers, "_IDLE_SECONDS", 0)
+    process_id = await worker.run(os.getpid)
+
+    await worker._retirement
+
+    with pytest.raises(ProcessLookupError):
+        os.kill(process_id, 0)
+
+
+async def test_a_failed_download_names_its_cause(db, handbook, ana, tmp_path, monkeypatch):
+    async with TestServer(web.Application()) as empty_hub, Knowledge(db) as knowledge:
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{empty_hub.port}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
+        for variable in ("HOME", "XDG_CACHE_HOME", "HF_HOME"):
+            monkeypatch.setenv(variable, str(tmp_path))
+
+        with pytest.raises(EmbeddingUnavailable, match=r"cannot be downloaded.*404"):
+            await knowledge.add(ana, "Handbook", "a.md", b"Text.")
+    assert await handbook.search("text") == []
