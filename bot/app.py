@@ -24,6 +24,7 @@ from council_core.services import Services
 from council_core.settings import Settings
 from council_core.store import Database
 from council_core.tasks import Background
+from council_core.tokens import Tokens
 
 
 @asynccontextmanager
@@ -56,6 +57,7 @@ async def open_services(
                 catalog=catalog,
                 providers=providers,
                 people=People(db),
+                tokens=Tokens(db),
                 presets=Presets(db, catalog, config.defaults),
                 agents=Agents(db, catalog),
                 switches=switches,
@@ -80,7 +82,11 @@ class Server:
 @asynccontextmanager
 async def serving(settings: Settings, embedder: Embedder | None = None) -> AsyncIterator[Server]:
     """Every configured door on one port. Leaving hands unfinished runs over."""
+    from bot.api.door import open_api
+    from bot.email.door import open_email
     from bot.http.server import Http
+    from bot.mcp.door import open_mcp
+    from bot.web.door import open_web
 
     async with open_services(settings, embedder) as services, AsyncExitStack() as stack:
         http = await stack.enter_async_context(Http(services))
@@ -88,6 +94,8 @@ async def serving(settings: Settings, embedder: Embedder | None = None) -> Async
         # Runs are handed over first, so that the doors can still deliver those that finish.
         doors = await stack.enter_async_context(AsyncExitStack())
         await stack.enter_async_context(services.serving())
+        for open_door in (open_api, open_mcp, open_web, open_email):
+            await doors.enter_async_context(open_door(services, http))
         if settings.slack_bot_token or settings.slack_app_token or settings.slack_signing_secret:
             from bot.slack.door import open_slack
 

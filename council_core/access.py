@@ -125,7 +125,8 @@ class People:
         raise NotFound(f'Nobody in the workspace has the Slack id or address "{reference[:80]}".')
 
     async def all_admins(self) -> list[Person]:
-        query = select(Person).where(Person.is_admin, Person.is_member, Person.id != ADMINS_ID)
+        in_slack = col(Person.slack_id).is_not(None)
+        query = select(Person).where(Person.is_admin, Person.is_member, in_slack)
         async with self._db.read() as session:
             return list(await session.exec(query))
 

@@ -20,6 +20,14 @@ class OverLimit(CouncilError):
     code = "over_limit"
 
 
+class TooOften(CouncilError):
+    code = "too_often"
+
+
+class NotSignedIn(CouncilError):
+    code = "not_signed_in"
+
+
 class NotAllowed(CouncilError):
     code = "not_allowed"
 

@@ -23,6 +23,7 @@ from council_core.runs.worker import Worker
 from council_core.settings import Settings
 from council_core.store import Database
 from council_core.tasks import Background
+from council_core.tokens import Tokens
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Services:
     catalog: Catalog
     providers: Providers
     people: People
+    tokens: Tokens
     presets: Presets
     agents: Agents
     switches: ModelSwitches

@@ -11,12 +11,15 @@ from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from bot.http.errors import report_errors
 from council_core.errors import BadSetting
 from council_core.runs import metrics
 from council_core.services import Services
 from council_core.store import DatabaseAway
 
 OK = "ok"
+MAX_BODY_BYTES = 1_000_000
+"""Routes that take uploads set a limit of their own."""
 
 _DATABASE_SECONDS = 3
 
@@ -25,7 +28,14 @@ class Http:
     """Doors add their routes to `app`, and to `doors` a function that says how they are."""
 
     def __init__(self, services: Services) -> None:
-        self.app = FastAPI(title="Council", docs_url=None, redoc_url=None)
+        self.app = FastAPI(
+            title="Council",
+            docs_url=None,
+            redoc_url=None,
+            max_body_size=MAX_BODY_BYTES,
+            telemetry={"tracing": False, "metrics": False, "logs": False},
+        )
+        report_errors(self.app)
         self.doors: dict[str, Callable[[], str]] = {}
         self._services = services
         self.app.get("/healthz", include_in_schema=False)(self._health)
@@ -46,6 +56,7 @@ class Http:
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         shown = f"[{host}]" if ":" in host else host
         self.url = f"http://{shown}:{self._socket.getsockname()[1]}"
+        self.public_url = self._services.settings.public_url or self.url
         return self
 
     async def __aexit__(self, *_: object) -> None:

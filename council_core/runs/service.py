@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 
 from council_core.errors import Conflict, NotAllowed
+from council_core.names import storable
 from council_core.roster.lineup import Lineup
 from council_core.runs.admission import Admission
 from council_core.runs.attachments import as_rows
@@ -128,6 +129,13 @@ class Runs:
 
     async def summary(self, run_id: str) -> Summary:
         for summary in await self._summaries(col(Run.id) == run_id, limit=1):
+            return summary
+        raise NoSuchRun
+
+    async def require_own(self, run_id: str, person: Person) -> Summary:
+        """To anyone but its asker, a run does not exist."""
+        is_it = (col(Run.id) == storable(run_id), col(Run.asker_id) == person.id)
+        for summary in await self._summaries(*is_it, limit=1):
             return summary
         raise NoSuchRun
 

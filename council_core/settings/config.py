@@ -93,6 +93,10 @@ class Plan(Section):
     council: bool = True
 
 
+class Retention(Section):
+    days: PositiveInt | None = None
+
+
 class Config(Section):
     models: dict[str, ModelConfig] = {}
     depths: dict[Depth, DepthConfig] = Field(default={}, validate_default=True)
@@ -100,6 +104,7 @@ class Config(Section):
     limits: Limits = Limits()
     credits: Credits = Credits()
     plan: Plan = Plan()
+    retention: Retention = Retention()
 
     @field_validator("depths", mode="before")
     @classmethod

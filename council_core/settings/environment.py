@@ -15,6 +15,7 @@ FIELD_BY_VARIABLE = {
     "COUNCIL_DATABASE_URL": "database_url",
     "COUNCIL_HOST": "host",
     "COUNCIL_PORT": "port",
+    "COUNCIL_PUBLIC_URL": "public_url",
     "COUNCIL_ADMINS": "admins",
     "COUNCIL_ADMIN_CHANNEL": "admin_channel",
     "SLACK_BOT_TOKEN": "slack_bot_token",
@@ -54,6 +55,13 @@ def _starts_with(prefix: str, kind: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _as_root(url: str) -> str:
+    if not re.match(r"https?://[^/]", url):
+        raise ValueError("should be an address that starts with https:// or http://")
+    return url.rstrip("/")
+
+
+Address = Annotated[str, AfterValidator(_as_root)]
 Credential = Annotated[SecretStr, AfterValidator(_fit_for_a_header)]
 BotToken = Annotated[Credential, _starts_with("xoxb-", "the Bot User OAuth Token")]
 AppToken = Annotated[Credential, _starts_with("xapp-", "an app-level token")]
@@ -68,12 +76,13 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     host: str = "127.0.0.1"
     port: int = Field(default=8400, ge=0, le=65535)
+    public_url: Address | None = None
     admins: tuple[str, ...] = ()
     admin_channel: str | None = None
     slack_bot_token: BotToken | None = None
     slack_app_token: AppToken | None = None
     slack_signing_secret: Credential | None = None
-    slack_api_url: str = "https://slack.com/api/"
+    slack_api_url: Address = "https://slack.com/api"
     keys: dict[str, Credential] = {}
     config: Config = Config()
 
@@ -84,13 +93,6 @@ class Settings(BaseSettings):
     @classmethod
     def _split_admins(cls, given: Any) -> Any:
         return given.replace(",", " ").split() if isinstance(given, str) else given
-
-    @field_validator("slack_api_url")
-    @classmethod
-    def _as_api_root(cls, url: str) -> str:
-        if not re.match(r"https?://[^/]", url):
-            raise ValueError("should be an address that starts with https:// or http://")
-        return url.rstrip("/") + "/"
 
     @classmethod
     def settings_customise_sources(

@@ -55,7 +55,7 @@ def test_lists_and_addresses_are_tidied():
     os.environ.update(COUNCIL_ADMINS="U1, U2 U3,", SLACK_API_URL="http://127.0.0.1:1/api")
     settings = load_settings()
     assert settings.admins == ("U1", "U2", "U3")
-    assert settings.slack_api_url == "http://127.0.0.1:1/api/"
+    assert settings.slack_api_url == "http://127.0.0.1:1/api"
 
 
 def test_a_model_can_name_any_variable_for_its_key(home):

@@ -8,7 +8,7 @@ from council_core.store.tables.knowledge import (
     Stock,
     StoredDocument,
 )
-from council_core.store.tables.people import AuditEntry, Notice, Person
+from council_core.store.tables.people import AuditEntry, Notice, Person, Token
 from council_core.store.tables.roster import Agent, Conversation, ModelState, Pick, Preset
 from council_core.store.tables.runs import Attachment, Attempt, Feedback, Inbound, Run
 
@@ -36,4 +36,5 @@ __all__ = [
     "Stock",
     "StoredDocument",
     "Tally",
+    "Token",
 ]

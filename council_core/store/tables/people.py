@@ -16,6 +16,16 @@ class Person(SQLModel, table=True):
     groups: list[str] = json_column(list)
 
 
+class Token(SQLModel, table=True):
+    digest: str = Field(primary_key=True)
+    kind: str
+    name: str | None = Field(default=None, unique=True)
+    """An API key's name."""
+    person_id: str = Field(foreign_key="person.id")
+    created_at: datetime = now_column()
+    expires_at: datetime | None = None
+
+
 class AuditEntry(SQLModel, table=True):
     __tablename__ = "audit_entry"
 

@@ -254,6 +254,18 @@ def upgrade() -> None:
     op.create_index("ix_attempt_model_started_at", "attempt", ["model", "started_at"])
     op.create_index("ix_attempt_run_id", "attempt", ["run_id"])
     op.create_table(
+        "token",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=True),
+        sa.Column("person_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["person_id"], ["person.id"], name="fk_token_person_id"),
+        sa.PrimaryKeyConstraint("digest", name="pk_token"),
+        sa.UniqueConstraint("name", name="uq_token_name"),
+    )
+    op.create_table(
         "feedback",
         sa.Column("run_id", sa.String(), nullable=False),
         sa.Column("person_id", sa.String(), nullable=False),
