@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bot.slack.text.flags import DASH, GAP, find_flags
 from council_core.errors import BadInput
+from council_core.roster.flags import DASH, GAP, find_flags
 
 Node = Mapping[str, Any]
 

@@ -1,4 +1,4 @@
-"""Our flags in a message as Slack sends it, told apart from other people's flags and from prose."""
+"""Our flags in a message, told apart from other people's flags and from prose."""
 
 import re
 from collections.abc import Container, Iterator
@@ -40,7 +40,7 @@ _LAST_ON_LINE = re.compile(rf"(?:{_SPACE}|[\0*_~])*+(?:$|{DASH}\w)", re.MULTILIN
 @dataclass(frozen=True)
 class Flag:
     name: str
-    value: str  # still in Slack's markup
+    value: str  # still in the message's own markup
     start: int
     end: int
 
