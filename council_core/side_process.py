@@ -53,7 +53,9 @@ class SideProcess:
     async def close(self) -> None:
         if self._retirement:
             self._retirement.cancel()
-        await self._stop()
+        self._kill()  # ends a call in progress, which holds the turn and the pipe
+        async with self._turn:
+            await self._stop()
 
     async def _exchange(self, call: bytes) -> Any:
         if self._process is None or self._process.returncode is not None:
@@ -78,11 +80,15 @@ class SideProcess:
             await self._stop()
 
     async def _stop(self) -> None:
+        self._kill()
         process, self._process = self._process, None
         if process:
-            with suppress(ProcessLookupError):
-                process.kill()
             await process.communicate()
+
+    def _kill(self) -> None:
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.kill()
 
 
 def serve(in_background: bool) -> None:

@@ -16,8 +16,8 @@ from council_core.knowledge import versions
 from council_core.knowledge.collections import managed
 from council_core.knowledge.embedding import STORED_FLOAT, Embedder
 from council_core.knowledge.terms import terms_of
-from council_core.knowledge.worker import WorkerLost
 from council_core.names import name_key, storable
+from council_core.side_process import SideProcessLost
 from council_core.store import Database, Session, now
 from council_core.store.tables import Embedding, Passage, Person, StoredDocument
 
@@ -77,7 +77,7 @@ class Ingest:
             return Added(old.name, old.passages, (), "unchanged")
         try:
             pieces, warnings = await self._offload(_read, name, data)
-        except WorkerLost as error:
+        except SideProcessLost as error:
             raise Unreadable(
                 "reading it crashed, or ran out of memory or time; save a new copy or split it"
             ) from error

@@ -11,7 +11,7 @@ from council_core.knowledge import versions
 from council_core.knowledge.collections import Collections
 from council_core.knowledge.embedding import Embedder, EmbeddingUnavailable, MiniLM
 from council_core.knowledge.ingest import Added, Ingest, Progress
-from council_core.knowledge.worker import Worker
+from council_core.side_process import SideProcess
 from council_core.store import Database
 from council_core.store.tables import Person
 
@@ -35,15 +35,15 @@ class Knowledge:
         self.collections = Collections(db)
         self._db = db
         self._embedder = embedder or MiniLM()
-        self._worker = Worker()
-        offload = asyncio.to_thread if embedder else self._worker.run
+        self._indexer = SideProcess(in_background=True)
+        offload = asyncio.to_thread if embedder else self._indexer.run
         self._ingest = Ingest(db, self._embedder, offload)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._worker.close()
+        await self._indexer.close()
 
     async def add(
         self,

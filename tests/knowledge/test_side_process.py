@@ -1,47 +1,60 @@
 import asyncio
 import os
+import time
 
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from council_core import side_process
 from council_core.documents import Unreadable, read_file
 from council_core.knowledge import EmbeddingUnavailable, Knowledge
-from council_core.knowledge import worker as workers
+from council_core.side_process import SideProcess, SideProcessLost
 
 
 @pytest.fixture
-async def worker():
-    worker = workers.Worker()
-    yield worker
-    await worker.close()
+async def process():
+    process = SideProcess(in_background=True)
+    yield process
+    await process.close()
 
 
-async def test_a_crash_fails_only_its_own_call(worker):
+async def test_a_crash_fails_only_its_own_call(process):
     crashed, refused, buggy, printed, niceness = await asyncio.gather(
-        worker.run(os._exit, 1),
-        worker.run(read_file, "a.md", b""),
-        worker.run(int, "one"),
-        worker.run(os.write, 1, b"noise"),
-        worker.run(os.nice, 0),
+        process.run(os._exit, 1),
+        process.run(read_file, "a.md", b""),
+        process.run(int, "one"),
+        process.run(os.write, 1, b"noise"),
+        process.run(os.nice, 0),
         return_exceptions=True,
     )
 
-    assert isinstance(crashed, workers.WorkerLost)
+    assert isinstance(crashed, SideProcessLost)
     assert isinstance(refused, Unreadable)
     assert "ValueError" in str(buggy)
     assert printed == 5
     assert niceness >= 10
 
 
-async def test_an_idle_worker_leaves(worker, monkeypatch):
-    monkeypatch.setattr(workers, "_IDLE_SECONDS", 0)
-    process_id = await worker.run(os.getpid)
+async def test_an_idle_process_leaves(process, monkeypatch):
+    monkeypatch.setattr(side_process, "_IDLE_SECONDS", 0)
+    process_id = await process.run(os.getpid)
 
-    await worker._retirement
+    await process._retirement
 
     with pytest.raises(ProcessLookupError):
         os.kill(process_id, 0)
+
+
+async def test_closing_ends_a_call_in_progress(process):
+    await process.run(os.getpid)
+    call = asyncio.create_task(process.run(time.sleep, 600))
+    await asyncio.sleep(0)
+
+    await process.close()
+
+    with pytest.raises(SideProcessLost):
+        await call
 
 
 async def test_a_failed_download_names_its_cause(db, handbook, ana, tmp_path, monkeypatch):
