@@ -11,6 +11,7 @@ from council_core.store.tables.knowledge import (
 from council_core.store.tables.people import AuditEntry, Notice, Person, Token
 from council_core.store.tables.roster import Agent, Conversation, ModelState, Pick, Preset
 from council_core.store.tables.runs import Attachment, Attempt, Feedback, Inbound, Run
+from council_core.store.tables.widgets import Widget, WidgetQuestion
 
 __all__ = [
     "Agent",
@@ -37,4 +38,6 @@ __all__ = [
     "StoredDocument",
     "Tally",
     "Token",
+    "Widget",
+    "WidgetQuestion",
 ]
