@@ -1,5 +1,8 @@
 """The command line. Only the command that is run is imported, which keeps help instant."""
 
+import atexit
+import gc
+import io
 import sys
 from importlib import import_module
 from typing import Any
@@ -7,6 +10,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from bot.cli.inert import inert
 from council_core.errors import CouncilError
 
 COMMANDS = {
@@ -46,7 +50,11 @@ class LazyGroup(TyperGroup):
 
 def new_app(**options: Any) -> typer.Typer:
     return typer.Typer(
-        add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, **options
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        **options,
     )
 
 
@@ -59,7 +67,23 @@ def council() -> None:
 
 
 def main() -> None:
+    # Imports make a million objects that live to the end. Scanning them slows start and exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="council")
-    except CouncilError as error:
-        sys.exit(str(error))
+    except* (CouncilError, OSError) as failures:
+        complaint = _first_of(failures)
+    print(inert(complaint), file=sys.stderr)
+    sys.exit(1)
+
+
+def _first_of(error: BaseException) -> str:
+    """A door's task group wraps whatever is raised while it is open."""
+    if isinstance(error, BaseExceptionGroup):
+        return _first_of(error.exceptions[0])
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)

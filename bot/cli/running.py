@@ -1,13 +1,20 @@
 """Runs a command's coroutine against the deployment."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, TypeVar
+import inspect
+import signal
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
     from council_core.services import Services
 
 T = TypeVar("T")
+P = ParamSpec("P")
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def with_services(work: "Callable[[Services], Awaitable[T]]") -> T:
@@ -20,3 +27,35 @@ def with_services(work: "Callable[[Services], Awaitable[T]]") -> T:
             return await work(services)
 
     return asyncio.run(run())
+
+
+def given_services(
+    work: "Callable[Concatenate[Services, P], Awaitable[None]]",
+) -> Callable[P, None]:
+    """Makes a command of a coroutine that takes the services, and then what the user types."""
+
+    @wraps(work)
+    def command(*arguments: P.args, **options: P.kwargs) -> None:
+        with_services(lambda services: work(services, *arguments, **options))
+
+    _, *typed = inspect.signature(work).parameters.values()
+    command.__signature__ = inspect.Signature(typed)  # type: ignore[attr-defined]
+    return command
+
+
+@contextmanager
+def interruption() -> Iterator[asyncio.Event]:
+    """Set by Ctrl-C or SIGTERM. A second one ends the process at once."""
+    loop, interrupted = asyncio.get_running_loop(), asyncio.Event()
+
+    def interrupt(*_: object) -> None:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(interrupted.set)
+
+    before = {number: signal.signal(number, interrupt) for number in _STOP_SIGNALS}
+    try:
+        yield interrupted
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,1 @@
+"""What a terminal shows. Rich is slow to import, so only commands that draw load this."""
