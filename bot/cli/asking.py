@@ -5,22 +5,39 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from bot.cli.files import contents
+from bot.cli.files import contents, standard_input
 from bot.cli.inert import inert
 from bot.cli.running import interruption
 from council_core.access import ADMINS_ID, Place, admins
 from council_core.documents import Unreadable
-from council_core.errors import BadInput
+from council_core.errors import BadInput, OverLimit
 from council_core.roster.choice import Choice
 from council_core.runs import card
 from council_core.runs.markdown import answer_with_card
-from council_core.runs.request import Attached, Request, check_attachment_count, check_question
+from council_core.runs.request import (
+    MAX_QUESTION_CHARACTERS,
+    Attached,
+    Request,
+    check_attachment_count,
+    check_question,
+)
 from council_core.runs.service import Signal
 from council_core.runs.snapshot import Snapshot, State
 from council_core.services import Services
 from council_core.tasks import Background
 
 _EXIT_STATUS = {State.ANSWERED: 0, State.STOPPED: 130}
+
+
+def question_on_stdin() -> str:
+    with standard_input() as stream:
+        question = stream.read(MAX_QUESTION_CHARACTERS)
+        if stream.read(MAX_QUESTION_CHARACTERS).strip():
+            raise OverLimit(
+                f"A question can have up to {MAX_QUESTION_CHARACTERS:,} characters. "
+                "Attach long text with --file."
+            )
+    return question.strip()
 
 
 async def request_for(

@@ -1,11 +1,14 @@
 """What a command reads from disk and from standard input."""
 
+import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from council_core.documents import MAX_FILE_BYTES, Unreadable
-from council_core.documents.text import decode
-from council_core.errors import BadInput, OverLimit
+from council_core.errors import BadInput
 
 
 def contents(path: Path) -> bytes:
@@ -17,11 +20,10 @@ def contents(path: Path) -> bytes:
         raise Unreadable(str(error.strerror).lower()) from error
 
 
-def read_stdin() -> str:
-    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise OverLimit(f"Standard input can hold up to {MAX_FILE_BYTES // 2**20} MB.")
+@contextmanager
+def standard_input() -> Iterator[TextIO]:
+    """As UTF-8 whatever the locale, with or without Windows's mark and line ends."""
     try:
-        return decode(data).replace("\r\n", "\n") if data else ""
-    except Unreadable as error:
-        raise BadInput("Standard input is not text. Send it as UTF-8.") from error
+        yield io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig")
+    except UnicodeDecodeError:
+        raise BadInput("Standard input is not UTF-8 text. Save it as UTF-8.") from None

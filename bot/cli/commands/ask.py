@@ -32,13 +32,12 @@ def ask(
     as_json: Annotated[bool, Option("--json", help="Print the whole run as JSON.")] = False,
 ) -> None:
     """Ask a council a question. Ctrl-C stops it, and only what was used is charged."""
-    from bot.cli.asking import attend, exit_status, request_for
-    from bot.cli.files import read_stdin
+    from bot.cli.asking import attend, exit_status, question_on_stdin, request_for
     from council_core.roster.choice import Choice
 
     answerer = {"council": council, "members": members, "model": model}
     choice = Choice.from_flags(answerer | {"lead": lead, "agent": agent, "depth": depth})
-    text = read_stdin().strip() if question == ["-"] else " ".join(question)
+    text = question_on_stdin() if question == ["-"] else " ".join(question)
 
     async def answer(services: "Services") -> int:
         request = await request_for(services, text, choice, file or [])

@@ -1,15 +1,11 @@
 """Gets a model into the user's cache folder, ready to serve."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from council_core.errors import CouncilError
 from council_core.models.local.catalog import LocalModel
-
-
-def bytes_to_download(models: Iterable[LocalModel]) -> int:
-    return sum(model.download_bytes for model in set(models) if not model.path.exists())
 
 
 def fetch(model: LocalModel, on_progress: Callable[[int, int], None]) -> Path:
@@ -21,7 +17,8 @@ def fetch(model: LocalModel, on_progress: Callable[[int, int], None]) -> Path:
         from council_core.models.local.download import download
     except ModuleNotFoundError as error:
         raise CouncilError(
-            f"Local models need {error.name}, from the demo extra: pip install 'council-bot[demo]'"
+            f"Local models need {error.name}, from the demo extra. In a checkout of Council, "
+            'run `make demo` or `pip install ".[demo]"`.'
         ) from error
     try:
         model.path.parent.mkdir(parents=True, exist_ok=True)

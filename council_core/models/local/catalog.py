@@ -31,4 +31,4 @@ SMOLLM2_360M = LocalModel(
 )
 
 # The 135M model is too weak to read a policy, and the 1.7B too slow for two cores.
-DEMO_MODELS = (SMOLLM2_360M,)
+DEMO_MODEL = SMOLLM2_360M

@@ -1,60 +1,51 @@
 """Holds a small model to the council's forms, which it cannot keep to unaided.
 
-A grammar fixes a reply's shape and bounds its length. What it says, and the verdict, are the
-model's own.
+A grammar, in llama.cpp's GBNF, fixes a reply's shape and bounds its length. What it says, and
+the verdict, are the model's own.
 """
 
-from dataclasses import dataclass
-from string import ascii_uppercase
+import re
+from typing import Any
 
-
-@dataclass(frozen=True)
-class Role:
-    grammar: str = ""
-    """In llama.cpp's GBNF."""
-    chat_template: str = ""
-    """In Jinja, in place of the model's own."""
-    temperature: float = 0.4
-    """By default, enough for seats to differ and too little for them to wander."""
-
+Chat = dict[str, Any]
 
 _PROSE = r"""
 sentence ::= [A-Z] clause
 clause ::= [^.:<>\n]{10,240} "."
 """
+_SEAT_GRAMMAR = r'root ::= sentence " " sentence "\n\nBottom line: " sentence' + _PROSE
 
-# SmolLM2 copies out the example in the lead's instructions, so it gets only their first paragraph.
-_LEAD_TEMPLATE = r"""
-{%- for message in messages %}
-  {{- "<|im_start|>" + message.role + "\n" }}
-  {%- if message.role == "system" %}
-    {{- message.content.split("\n\n")[0] }}
-    {{- " Say whether they agree, answer the question, then say what each member concluded." }}
-  {%- else %}
-    {{- message.content }}
-  {%- endif %}
-  {{- "<|im_end|>\n" }}
-{%- endfor %}
-{%- if add_generation_prompt %}{{ "<|im_start|>assistant\n" }}{% endif %}"""
+# SmolLM2 copies out long instructions and their examples, so it gets one line in their place.
+_SEAT_TASK = "You are an adviser. Answer the question briefly, from the facts given."
+_LEAD_TASK = "You lead a council. Answer the question, then say what each member concluded."
+
+_SEAT_TEMPERATURE = 0.5  # enough for seats to differ, too little for them to wander
 
 
-def seat_role() -> Role:
-    grammar = rf"""
-root ::= sentence (" " sentence){{1,2}} "\n\nBottom line: " sentence
-{_PROSE}"""
-    return Role(grammar)
+def shaped(chat: Chat) -> Chat:
+    """A chat request, with what llama.cpp needs to keep a seat or a lead to its form."""
+    first, *conversation = chat["messages"]
+    instructions = first["content"] if first["role"] == "system" else ""
+    if "<stances>" in instructions:
+        letters = re.findall(r'<member id="([A-I])">', conversation[-1]["content"])
+        grammar = _lead_grammar(sorted(set(letters)), judges="<verdict>" in instructions)
+        task, temperature = _LEAD_TASK, 0.0
+    elif "Bottom line:" in instructions:
+        task, grammar, temperature = _SEAT_TASK, _SEAT_GRAMMAR, _SEAT_TEMPERATURE
+    else:
+        return chat
+    messages = [first | {"content": task}, *conversation]
+    return chat | {"messages": messages, "grammar": grammar, "temperature": temperature}
 
 
-def lead_role(seats: int) -> Role:
-    """A split is followed by an answer too, so that one form serves the verdict and the merge."""
-    letters = ascii_uppercase[:seats]
+def _lead_grammar(letters: list[str], *, judges: bool) -> str:
     stances = " ".join(f'"{letter}: " stance' for letter in letters)
-    grammar = rf"""
-root ::= "<verdict>" (agree | split) answer "<stances>\n" {stances} "</stances>"
-agree ::= "agree</verdict>\n" best
-split ::= "split</verdict>\n" best "<dispute>" sentence "</dispute>\n"
-best ::= "<best>" [{letters}] "</best>\n"
-answer ::= "<answer>\n" sentence (" " sentence){{1,2}} "\n</answer>\n"
+    return rf"""
+root ::= {"agree merge | split" if judges else "merge"}
+agree ::= "<verdict>agree</verdict>\n"
+split ::= "<verdict>split</verdict>\n" best "<dispute>" sentence "</dispute>"
+merge ::= best answer "<stances>\n" {stances} "</stances>"
+best ::= "<best>" [{"".join(letters)}] "</best>\n"
+answer ::= "<answer>\n" sentence (" " sentence)? "\n</answer>\n"
 stance ::= ("agrees" | "partly agrees" | "dissents" | "abstains") " - Says that" clause "\n"
 {_PROSE}"""
-    return Role(grammar, _LEAD_TEMPLATE, temperature=0)

@@ -8,11 +8,10 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from council_core.errors import CouncilError
-from council_core.models.local.roles import Role
 
 CONTEXT_WINDOW = 4096
 
@@ -24,10 +23,8 @@ class LocalServer:
 
 
 @contextmanager
-def serving(
-    path: Path, *, threads: int | None = None, role: Role | None = None
-) -> Iterator[LocalServer]:
-    """`role` shapes every reply. `threads` defaults to one a core.
+def serving(path: Path, *, threads: int | None = None) -> Iterator[LocalServer]:
+    """`threads` defaults to one a core.
 
     llama.cpp gets a process of its own, which keeps its logs off the terminal and lets it be
     stopped in the middle of a reply.
@@ -38,12 +35,11 @@ def serving(
         "api_key": api_key,
         "context_window": CONTEXT_WINDOW,
         "threads": threads,
-        **asdict(role or Role()),
     }
     with (
         tempfile.TemporaryFile("w+", errors="replace") as log,
         subprocess.Popen(
-            [sys.executable, "-P", Path(__file__).with_name("server_process.py")],
+            [sys.executable, "-P", "-m", f"{__package__}.server_process"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,

@@ -1,0 +1,182 @@
+"""`council agents`."""
+
+from typing import Annotated, cast
+
+import typer
+from typer import Option
+
+from bot.cli import new_app
+from bot.cli.audiences import Channels, Everyone, Groups, Owner, People, audience_from, in_words
+from bot.cli.drawing.plain import print_facts, print_table, say
+from bot.cli.running import given_services
+from council_core.access import Audience, admins
+from council_core.errors import BadInput, NotFound
+from council_core.roster.agents import AgentFields
+from council_core.roster.choice import AGENT_PREFIX
+from council_core.roster.consent import awaiting_consent
+from council_core.roster.seating import Seating
+from council_core.services import Services
+from council_core.store.tables import Agent
+
+app = new_app()
+
+_MODEL = Option(metavar="NAME", help="Its model, alone or as a seat.")
+Name = Annotated[str | None, Option(help="What people see. By default, its handle.")]
+Persona = Annotated[str | None, Option(help="Its role and manner, in your words.")]
+Council = Annotated[str | None, Option(metavar="NAME", help="Answer with this saved council.")]
+Knowledge = Annotated[
+    list[str] | None, Option(metavar="COLLECTION", help="What it searches. Repeat it for more.")
+]
+
+
+@app.callback(invoke_without_command=True)
+def agents(context: typer.Context) -> None:
+    """Manage agents: a persona, its knowledge, and the model or council that it answers with."""
+    if context.invoked_subcommand is None:
+        list_agents()
+
+
+@app.command("list")
+@given_services
+async def list_agents(services: Services) -> None:
+    """List agents."""
+    seating = await services.seating()
+    headings = ["Handle", "Name", "Answers with", "Knowledge", "State"]
+    everyone = [
+        await _facts(services, seating, a) for a in await services.agents.visible_to(admins())
+    ]
+    hint = "There are no agents. Make one with: council agents create HANDLE --model NAME"
+    print_table(headings, ([facts[key] for key in headings] for facts in everyone), empty=hint)
+
+
+@app.command()
+@given_services
+async def show(services: Services, handle: str) -> None:
+    """Show all of an agent's settings."""
+    await _show(services, await services.agents.get(admins(), handle))
+
+
+@app.command()
+@given_services
+async def create(
+    services: Services,
+    handle: str,
+    model: Annotated[str, _MODEL],
+    name: Name = None,
+    persona: Persona = None,
+    knowledge: Knowledge = None,
+    council: Council = None,
+    everyone: Everyone = None,
+    people: People = None,
+    groups: Groups = None,
+    channels: Channels = None,
+) -> None:
+    """Create an agent. Its handle is permanent. One with knowledge starts out restricted."""
+    audience = await audience_from(services, everyone, people, groups, channels)
+    fields = _given(model=model, name=name, persona=persona, knowledge=knowledge, council=council)
+    agent = await services.agents.create(admins(), handle, **fields | _given(audience=audience))
+    await _show(services, agent)
+
+
+@app.command()
+@given_services
+async def update(
+    services: Services,
+    handle: str,
+    model: Annotated[str | None, _MODEL] = None,
+    name: Name = None,
+    persona: Persona = None,
+    knowledge: Knowledge = None,
+    no_knowledge: Annotated[bool, Option("--no-knowledge", help="Search nothing.")] = False,
+    council: Council = None,
+    single: Annotated[bool, Option("--single", help="Answer with its model alone.")] = False,
+    everyone: Everyone = None,
+    people: People = None,
+    groups: Groups = None,
+    channels: Channels = None,
+    owner: Owner = None,
+) -> None:
+    """Change an agent. Knowledge and audience that are given replace what it had."""
+    if (single and council) or (no_knowledge and knowledge):
+        pair = "--single or --council" if single and council else "--no-knowledge or --knowledge"
+        raise BadInput(f"Give {pair}, not both.")
+    fields = _given(
+        model=model,
+        name=name,
+        persona=persona,
+        knowledge=[] if no_knowledge else knowledge,
+        council=council,
+        audience=await audience_from(services, everyone, people, groups, channels),
+        owner=await services.people.find(owner) if owner else None,
+    )
+    if single:
+        fields["council"] = None
+    if not fields:
+        raise BadInput("Nothing to change. See: council agents update --help")
+    await _show(services, await services.agents.change(admins(), handle, **fields))
+
+
+@app.command()
+@given_services
+async def off(services: Services, handle: str) -> None:
+    """Turn an agent off. Its seats are set aside until it is on again."""
+    say(f"{(await services.agents.change(admins(), handle, is_on=False)).name} is off.")
+
+
+@app.command()
+@given_services
+async def on(services: Services, handle: str) -> None:
+    """Turn an agent on."""
+    say(f"{(await services.agents.change(admins(), handle, is_on=True)).name} is on.")
+
+
+@app.command()
+@given_services
+async def remove(services: Services, handle: str) -> None:
+    """Remove an agent. `restore` undoes it."""
+    agent = await services.agents.remove(admins(), handle)
+    say(f"Removed {agent.name}. To undo: council agents restore {agent.handle}")
+
+
+@app.command()
+@given_services
+async def restore(services: Services, handle: str) -> None:
+    """Bring a removed agent back."""
+    say(f"Restored {(await services.agents.restore(admins(), handle)).name}.")
+
+
+def _given(**options: object) -> AgentFields:
+    return cast(AgentFields, {key: value for key, value in options.items() if value is not None})
+
+
+async def _show(services: Services, agent: Agent) -> None:
+    seating = await services.seating()
+    print_facts(await _facts(services, seating, agent))
+    for collection in awaiting_consent(agent, seating.collections.values()):
+        say(f'It reaches no further than the collection "{collection.name}" until that is opened.')
+
+
+async def _facts(services: Services, seating: Seating, agent: Agent) -> dict[str, object]:
+    collections = (seating.collections.get(id_) for id_ in agent.collection_ids)
+    hindrance = seating.why_out_of_service(AGENT_PREFIX + agent.handle)
+    return {
+        "Handle": agent.handle,
+        "Name": agent.name,
+        "State": (hindrance or "on").removeprefix("is "),
+        "Model": agent.model,
+        "Answers with": await _answerer(services, agent),
+        "Knowledge": ", ".join(collection.name for collection in collections if collection),
+        "Open to": await in_words(services, Audience(**agent.audience)),
+        "Owner": (await services.people.get(agent.owner_id)).name,
+        "Persona": agent.persona,
+    }
+
+
+async def _answerer(services: Services, agent: Agent) -> str:
+    if not agent.preset_id:
+        return f"{agent.model} alone"
+    try:
+        preset = await services.presets.get(agent.preset_id)
+    except NotFound:
+        return "a council that was deleted"
+    return f'the council "{preset.name}", about {len(preset.seats)}× the cost and latency'

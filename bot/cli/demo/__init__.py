@@ -1,0 +1,1 @@
+"""`council demo`: a real council, on a deployment that lasts as long as the command."""

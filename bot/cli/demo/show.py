@@ -1,0 +1,68 @@
+"""Asks the example question, then offers the web chat."""
+
+import asyncio
+import sys
+
+import typer
+from rich.padding import Padding
+
+from bot.app import open_services, serving
+from bot.cli.asking import attend, exit_status
+from bot.cli.demo.deployment import demo_settings
+from bot.cli.drawing.plain import READING_WIDTH, console, say
+from bot.cli.drawing.prose import Prose
+from bot.cli.running import interruption
+from council_core.access import ADMINS_ID, Place, admins
+from council_core.runs.request import Request
+from council_core.runs.snapshot import Snapshot
+from council_core.settings import Settings
+
+QUESTION = """\
+Our refund policy says: "A customer who cancels within 30 days of purchase gets a full refund. \
+After 30 days there is no refund, only store credit."
+
+A customer cancelled 45 days after purchase and asks for a full refund. What do they get?"""
+
+
+def run_demo(*, local: bool, straight_to_web: bool) -> int:
+    """The exit status."""
+    with demo_settings(only_local=local) as settings:
+        if not straight_to_web:
+            _show_question()
+            if status := exit_status(asyncio.run(ask_example(settings))):
+                return status
+            say("\nFor a council of your own, set a provider's key and run: council ask QUESTION")
+        if straight_to_web or _wants_web_chat():
+            asyncio.run(_serve_web_chat(settings))
+    return 0
+
+
+async def ask_example(settings: Settings) -> Snapshot:
+    async with open_services(settings) as services:
+        request = Request(asker_id=ADMINS_ID, place=Place(door="cli"), question=QUESTION)
+        return await attend(services, request)
+
+
+def _show_question() -> None:
+    say("\nThe question", style="bold")
+    screen = console()
+    if screen.is_terminal:
+        screen.print(Padding(Prose(QUESTION), (0, 2, 1)), width=min(screen.width, READING_WIDTH))
+    else:
+        say(f"{QUESTION}\n")
+
+
+def _wants_web_chat() -> bool:
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        return typer.confirm("Try this council in the web chat?", default=True)
+    say("To try this council in the web chat, run: council demo --web")
+    return False
+
+
+async def _serve_web_chat(settings: Settings) -> None:
+    with interruption() as interrupted:
+        async with serving(settings) as server:
+            link = await server.services.tokens.sign_in_link(admins(), server.url)
+            say("\nOpen this link, which works once. Ctrl-C ends the demo.")
+            say(link, style="cyan")
+            await interrupted.wait()
