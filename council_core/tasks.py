@@ -65,6 +65,15 @@ async def cancel(*tasks: asyncio.Task[Any]) -> None:
     await asyncio.gather(*tasks, return_exceptions=True)
 
 
+async def together(*work: Coroutine[Any, Any, object]) -> None:
+    """Like a task group, except that the first error is raised as it is."""
+    tasks = [asyncio.create_task(each) for each in work]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        await cancel(*tasks)
+
+
 async def uninterrupted(work: Coroutine[Any, Any, T]) -> T:
     """Lets `work` finish before a cancellation takes effect."""
     task = asyncio.create_task(work)

@@ -19,16 +19,18 @@ def opening(run: Snapshot) -> str:
     return f"> **Note:** {literal(run.caveat)}\n\n" if run.caveat else ""
 
 
+def footnotes(run: Snapshot) -> str:
+    """The answer's sources, and what it left out."""
+    sources = f"\n\n**Sources**\n\n{_sources(run.citations)}" if run.citations else ""
+    return sources + "".join(f"\n\n*{literal(note)}*" for note in run.notes)
+
+
 def closing(run: Snapshot) -> str:
-    """What goes below the answer: its sources, its notes and the card."""
-    parts = []
-    if run.citations:
-        parts.append(f"**Sources**\n\n{_sources(run.citations)}")
-    parts += [f"*{literal(note)}*" for note in run.notes]
-    if card.has_card(run):
-        rows = "\n".join(f"- {_row(member)}" for member in run.members)
-        parts.append(f"**{card.TITLE}**{' (debated)' * run.debated}\n\n{rows}")
-    return "".join(f"\n\n{part}" for part in parts)
+    """What goes below the answer: its footnotes and the card."""
+    if not card.has_card(run):
+        return footnotes(run)
+    rows = "\n".join(f"- {_row(member)}" for member in run.members)
+    return f"{footnotes(run)}\n\n**{card.TITLE}**{' (debated)' * run.debated}\n\n{rows}"
 
 
 def answer_with_card(run: Snapshot) -> str:
