@@ -1,6 +1,9 @@
 """Conversations, and what they and their channels are set to answer with."""
 
-from sqlmodel import col, select, update
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlmodel import col, func, select, update
 
 from council_core.access import Place, log_change, require_member
 from council_core.models.catalog import Catalog
@@ -8,7 +11,24 @@ from council_core.roster.choice import AGENT_PREFIX, Choice, handle_of
 from council_core.roster.saved import require_preset
 from council_core.roster.seating import Seating
 from council_core.store import Database, Session
-from council_core.store.tables import Conversation, Person, Pick
+from council_core.store.tables import Attachment, Conversation, Feedback, Person, Pick, Run
+
+_TITLE_CHARACTERS = 120
+
+
+class Heading(NamedTuple):
+    id: str
+    title: str
+    """How its first question begins."""
+    last_asked_at: datetime
+
+
+class Exchange(NamedTuple):
+    """What belongs to a question besides its run's snapshot."""
+
+    run_id: str
+    attachments: list[str]
+    helpful: bool | None
 
 
 def channel_scope(place: Place) -> str:
@@ -43,6 +63,37 @@ class Conversations:
         async with self._db.write() as session:
             session.add(conversation := Conversation(key=key))
             return conversation.id
+
+    async def of_person(
+        self, person: Person, prefix: str, *, skip: int = 0, limit: int
+    ) -> list[Heading]:
+        """Those whose id starts with a door's `prefix`, the most recently used first."""
+        began, last = (
+            func.min(Run.created_at).label("began"),
+            func.max(Run.created_at).label("last"),
+        )
+        in_door = col(Run.conversation_id).startswith(prefix, autoescape=True)
+        spans = select(Run.conversation_id, began, last).where(Run.asker_id == person.id, in_door)
+        page = spans.group_by(Run.conversation_id).order_by(last.desc()).offset(skip).limit(limit)
+        span = page.subquery().c
+        title = func.substr(Run.question, 1, _TITLE_CHARACTERS)
+        query = select(Run.conversation_id, title, span.last).order_by(span.last.desc())
+        is_first = (Run.conversation_id == span.conversation_id, Run.created_at == span.began)
+        async with self._db.read() as session:
+            return [Heading(*row) for row in await session.exec(query.where(*is_first))]
+
+    async def exchanges(self, conversation_id: str, *, skip: int = 0, limit: int) -> list[Exchange]:
+        """The newest first, each with its asker's rating."""
+        by_asker = (col(Feedback.run_id) == Run.id) & (col(Feedback.person_id) == Run.asker_id)
+        runs = select(Run.id, Feedback.helpful).outerjoin(Feedback, by_asker)
+        runs = runs.where(Run.conversation_id == conversation_id)
+        runs = runs.order_by(col(Run.created_at).desc()).offset(skip).limit(limit)
+        async with self._db.read() as session:
+            found = {id_: Exchange(id_, [], helpful) for id_, helpful in await session.exec(runs)}
+            files = select(Attachment.run_id, Attachment.name).order_by(col(Attachment.id))
+            for run_id, name in await session.exec(files.where(col(Attachment.run_id).in_(found))):
+                found[run_id].attachments.append(name)
+        return list(found.values())
 
     async def pick_of(self, scope: str) -> Choice:
         async with self._db.read() as session:

@@ -1,0 +1,34 @@
+"""council web"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli import new_app
+from bot.cli.running import with_services
+
+if TYPE_CHECKING:
+    from council_core.services import Services
+
+app = new_app()
+
+
+@app.command()
+def web(
+    member: Annotated[
+        str | None,
+        typer.Option("--as", metavar="SLACK_ID|EMAIL", help="Sign in as this member."),
+    ] = None,
+) -> None:
+    """Print a one-time link to the web chat."""
+    from bot.web.address import public_url
+    from council_core.access import admins
+    from council_core.tokens import SIGN_IN_MINUTES
+
+    async def link(services: "Services") -> str:
+        person = await services.people.find(member) if member else admins()
+        return await services.tokens.sign_in_link(person, public_url(services.settings))
+
+    address = with_services(link)
+    typer.echo(f"Open this within {SIGN_IN_MINUTES} minutes, while `council serve` runs:", err=True)
+    typer.echo(address)

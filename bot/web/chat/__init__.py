@@ -1,0 +1,1 @@
+"""What the chat page asks of the server."""

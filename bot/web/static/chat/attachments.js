@@ -1,0 +1,59 @@
+// Files for the next question: chosen, dropped on the page or pasted.
+
+import { element, fill } from "../shared/dom.js";
+import { iconButton } from "../shared/icons.js";
+
+export class Attachments {
+  files = [];
+  list = element("div", { class: "attachments" });
+  #input = element("input", { type: "file", multiple: true });
+  button = iconButton("attach", "Attach files", { id: "attach", onclick: () => this.#input.click() });
+
+  constructor(limits, { onChange, onProblem }) {
+    Object.assign(this, { limits, onChange, onProblem });
+    this.#input.addEventListener("change", () => {
+      this.#add([...this.#input.files]);
+      this.#input.value = "";
+    });
+    const take = (event, { files }) => {
+      if (files.length === 0) return;
+      event.preventDefault();
+      this.#add([...files]);
+    };
+    addEventListener("dragover", (event) => event.preventDefault());
+    addEventListener("drop", (event) => take(event, event.dataTransfer));
+    // Word and Excel put a picture of the copied text beside it, and the text is what is meant.
+    addEventListener("paste", (event) => event.clipboardData.getData("text") || take(event, event.clipboardData));
+  }
+
+  clear() {
+    this.#set([]);
+  }
+
+  #add(files) {
+    const { most_files, largest_file } = this.limits;
+    const all = [...this.files, ...files.filter((file) => file.size <= largest_file)];
+    const refusals = files
+      .filter((file) => file.size > largest_file)
+      .map((file) => `${file.name} is over ${largest_file / 2 ** 20} MB; split it into smaller files.`);
+    if (all.length > most_files) {
+      const names = all.slice(most_files).map((file) => file.name);
+      refusals.push(`A question can have up to ${most_files} attachments. Not added: ${names.join(", ")}.`);
+    }
+    this.onProblem({ message: refusals.join("\n") });
+    this.#set(all.slice(0, most_files));
+  }
+
+  #set(files) {
+    this.files = files;
+    const chip = (file) => {
+      const onclick = () => {
+        this.#set(this.files.filter((other) => other !== file));
+        this.button.focus();
+      };
+      return element("span", { class: "chip" }, file.name, iconButton("close", `Remove ${file.name}`, { onclick }));
+    };
+    fill(this.list, files.map(chip));
+    this.onChange();
+  }
+}

@@ -1,0 +1,66 @@
+// Puts the chat's parts together, and moves between conversations.
+
+import { Composer } from "../shared/composer.js";
+import { byId, randomId } from "../shared/dom.js";
+import { Thread } from "../shared/thread.js";
+import { Attachments } from "./attachments.js";
+import { extras } from "./extras.js";
+import { Picker } from "./picker/picker.js";
+import { Selection } from "./picker/selection.js";
+import { Sidebar } from "./sidebar.js";
+
+export function startChat(api, me, signInProblem) {
+  let current;
+  const onProblem = (problem) => composer.showProblem(problem);
+  const selection = new Selection(api);
+  const picker = new Picker(selection);
+  const attachments = new Attachments(me, { onChange: () => composer.changed(), onProblem });
+  const composer = new Composer(byId("composer"), {
+    above: [attachments.list],
+    tools: [attachments.button, picker.button],
+    onSend,
+  });
+  const onBusy = (isBusy) => composer.setBusy(isBusy);
+  const thread = new Thread(byId("thread"), { onBusy, onProblem, extras });
+  const sidebar = new Sidebar(api, me, { onOpen: go, onProblem });
+
+  async function onSend(question, key) {
+    const askedIn = current;
+    await selection.ready();
+    if (current !== askedIn) throw new Error("Not sent, because you left that conversation.");
+    const form = new FormData();
+    form.append("question", question);
+    for (const file of attachments.files) form.append("files", file);
+    await thread.ask(form, `?key=${key}`);
+    attachments.clear();
+    sidebar.refresh().then(showTitle);
+  }
+
+  function showTitle() {
+    const title = sidebar.titleOf(current) ?? byId("thread").querySelector(".question p")?.textContent;
+    byId("title").textContent = title ?? "New conversation";
+  }
+
+  async function show() {
+    const named = new URLSearchParams(location.search).get("c");
+    current = /^[0-9a-f]{32}$/.test(named) ? named : randomId();
+    history.replaceState(null, "", `?c=${current}`);
+    composer.showProblem(null);
+    sidebar.mark(current);
+    selection.open(`conversations/${current}/pick`);
+    if (matchMedia("(hover: hover)").matches) composer.input.focus();
+    await thread.open(api, `conversations/${current}/turns`);
+    showTitle();
+  }
+
+  function go(address) {
+    history.pushState(null, "", address);
+    show();
+  }
+
+  picker.button.addEventListener("click", () => composer.showProblem(null));
+  addEventListener("popstate", () => location.hash || show());
+  sidebar.refresh().then(showTitle);
+  show();
+  composer.showProblem(signInProblem);
+}

@@ -1,0 +1,114 @@
+// One question, with its progress and then its answer.
+
+import { card } from "./card.js";
+import { button, element, fill } from "./dom.js";
+import { icon, iconButton } from "./icons.js";
+import { Draft, Sources } from "./prose.js";
+
+const notice = (kind, text) => element("p", { class: `notice ${kind}` }, text);
+
+export class Turn {
+  #draft = new Draft();
+  #progress = element("span");
+  #live = element("div");
+  #problem = element("p", { class: "notice error", role: "alert" });
+  #reply = element("div", { class: "reply" });
+
+  /** `extras` has the page's own buttons: `whileRunning(turn)` and `afterwards(turn)`. */
+  constructor({ run, attachments, helpful }, api, extras) {
+    Object.assign(this, { run, helpful, api, extras });
+    const files = attachments.map((name) => element("span", { class: "chip" }, icon("attach"), name));
+    const question = element("div", { class: "question" }, element("p", { dir: "auto" }, run.question), files);
+    this.node = element("article", { class: "turn", tabindex: -1 }, question, this.#reply, this.#problem);
+    if (!run.is_over) this.#begin();
+    this.#show(run);
+  }
+
+  /** Resolves when the run is over or `signal` aborts. `announce` is for screen readers. */
+  async follow(signal, announce) {
+    await this.attempt(async () => {
+      for await (const [event, data] of this.api.events(`runs/${this.run.id}/events`, signal)) {
+        if (event === "draft") this.#draft.apply(data);
+        if (event === "away") this.#progress.textContent = "Reconnecting…";
+        if (event !== "run") continue;
+        this.#show(data);
+        announce(data.progress || (data.html ? "The answer is ready." : this.#ending()));
+        if (data.is_over) return;
+      }
+    });
+    this.#reply.querySelector(".progress")?.remove();
+  }
+
+  /** Shows under the answer why `work` failed. */
+  async attempt(work) {
+    this.#problem.textContent = "";
+    try {
+      await work();
+    } catch (problem) {
+      this.#problem.textContent = problem.message;
+    }
+  }
+
+  signalButton(label, path) {
+    const onclick = () => this.attempt(() => this.api.call("POST", `runs/${this.run.id}/${path}`));
+    return button({ class: "small", onclick }, label);
+  }
+
+  #begin() {
+    const buttons = [...this.extras.whileRunning(this), this.signalButton("Stop", "stop")];
+    const controls = element("span", { class: "controls" }, buttons);
+    const spinner = element("span", { class: "spinner" });
+    const bar = element("div", { class: "progress" }, spinner, this.#progress, controls);
+    fill(this.#reply, bar, this.#draft.node, this.#live);
+  }
+
+  #show(run) {
+    this.run = run;
+    const asides = [
+      ...run.notes.map((note) => element("p", { class: "fine" }, note)),
+      ...run.private_notes.map((note) => notice("private", `Only you see this: ${note}`)),
+      run.card && card(run, this.api),
+    ];
+    if (!run.is_over) {
+      this.#progress.textContent = run.progress;
+      fill(this.#live, asides, element("p", { class: "fine" }, run.answerer));
+      return;
+    }
+    if (this.#reply.contains(document.activeElement)) this.node.focus({ preventScroll: true });
+    const sources = new Sources("Sources", run.sources);
+    fill(
+      this.#reply,
+      run.caveat && notice("caveat", run.caveat),
+      run.html ? sources.prose(run.html) : notice(run.error ? "error" : "", this.#ending()),
+      sources.node,
+      asides,
+      this.#footer(),
+    );
+  }
+
+  #ending() {
+    return this.run.error?.message ?? "Stopped before there was an answer.";
+  }
+
+  #footer() {
+    const { html, answerer, cost } = this.run;
+    const facts = element("span", { class: "fine" }, [answerer, cost].filter(Boolean).join(" · "));
+    return element("div", { class: "actions" }, html && this.#thumbs(), this.extras.afterwards(this), facts);
+  }
+
+  #thumbs() {
+    const rate = async (helpful) => {
+      await this.api.call("PUT", `runs/${this.run.id}/rating`, { helpful });
+      up.ariaPressed = `${helpful}`;
+      down.ariaPressed = `${!helpful}`;
+    };
+    const thumb = (name, label, helpful) =>
+      iconButton(name, label, {
+        "aria-pressed": `${this.helpful === helpful}`,
+        onclick: () => this.attempt(() => rate(helpful)),
+      });
+    const up = thumb("helpful", "Helpful", true);
+    const down = thumb("unhelpful", "Not helpful", false);
+    return [up, down];
+  }
+}

@@ -1,0 +1,125 @@
+"""A run in the words that a page shows. Only fields named `…html` may be inserted as markup."""
+
+from pydantic import BaseModel
+
+from council_core.errors import NotFound
+from council_core.runs import card
+from council_core.runs.html import markdown_to_html
+from council_core.runs.snapshot import Member, Problem, Snapshot, Source, State
+
+
+class SourceView(BaseModel):
+    number: int
+    label: str
+    excerpt: str
+
+    @classmethod
+    def of(cls, source: Source) -> "SourceView":
+        return cls(number=source.number, label=source.label, excerpt=source.excerpt)
+
+
+class MemberView(BaseModel):
+    id: str
+    name: str
+    standing: str
+    tags: list[str]
+    explanation: str
+    has_responses: bool
+
+    @classmethod
+    def of(cls, member: Member) -> "MemberView":
+        return cls(
+            id=member.id,
+            name=member.name,
+            standing=card.standing(member),
+            tags=card.tags(member),
+            explanation=card.explanation(member),
+            has_responses=bool(member.initial),
+        )
+
+
+class CardView(BaseModel):
+    title: str = card.TITLE
+    tally: str
+    debated: bool
+    dispute: str
+    members: list[MemberView]
+
+    @classmethod
+    def of(cls, run: Snapshot) -> "CardView":
+        members = [MemberView.of(member) for member in run.members]
+        return cls(tally=card.tally(run), debated=run.debated, dispute=run.dispute, members=members)
+
+
+class RunView(BaseModel):
+    id: str
+    question: str
+    state: State
+    is_over: bool
+    progress: str
+    answerer: str
+    """The council or model, and why it is the one that answers."""
+    caveat: str
+    html: str
+    """Empty until the run is over: a draft travels in events of its own."""
+    sources: list[SourceView]
+    notes: list[str]
+    private_notes: list[str]
+    error: Problem | None
+    card: CardView | None
+    cost: str
+
+    @classmethod
+    def of(cls, run: Snapshot, *, with_costs: bool) -> "RunView":
+        facts = (run.council, run.origin, run.agent and f"as {run.agent}")
+        return cls(
+            id=run.id,
+            question=run.question,
+            state=run.state,
+            is_over=run.is_over,
+            progress=run.progress,
+            answerer=" · ".join(filter(None, facts)),
+            caveat=run.caveat,
+            html=markdown_to_html(run.answer) if run.is_over else "",
+            sources=[SourceView.of(source) for source in run.citations] if run.is_over else [],
+            notes=list(run.notes),
+            private_notes=list(run.private_notes),
+            error=run.error,
+            card=CardView.of(run) if card.has_card(run) else None,
+            cost=card.cost_and_time(run) if with_costs and run.is_over and run.members else "",
+        )
+
+
+class ResponsesView(BaseModel):
+    """Fetched when a member is opened, since few ever are."""
+
+    initial_html: str
+    final_html: str | None
+    """None if it is the same as the initial response."""
+    read: list[SourceView]
+    cost: str
+
+    @classmethod
+    def of(cls, run: Snapshot, member_id: str, *, with_costs: bool) -> "ResponsesView":
+        member = next((each for each in run.members if each.id == member_id), None)
+        if member is None or not member.initial:
+            raise NotFound("That member has no response.")
+        revised = member.final if member.final != member.initial else None
+        return cls(
+            initial_html=markdown_to_html(member.initial),
+            final_html=revised and markdown_to_html(revised),
+            read=[SourceView.of(each) for each in run.passages if each.number in member.read],
+            cost=card.cost_and_time(member) if with_costs else "",
+        )
+
+
+class TurnView(BaseModel):
+    run: RunView
+    attachments: list[str] = []
+    helpful: bool | None = None
+
+
+class TurnsView(BaseModel):
+    turns: list[TurnView]
+    """The oldest first."""
+    has_more: bool

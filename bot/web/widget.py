@@ -1,0 +1,70 @@
+"""What the widget's frame asks of the server. A visitor is whoever holds a token they made up."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Request
+from pydantic import BaseModel
+
+from bot.web.context import Body, RandomId, TheWeb
+from bot.web.reading import Reader, Skip, Visit, run_routes
+from bot.web.views import TurnsView, TurnView
+from council_core.widgets import Site
+
+
+class About(BaseModel):
+    name: str
+
+
+class Question(Body):
+    question: str
+    key: RandomId
+
+
+async def _site(web: TheWeb, handle: str) -> Site:
+    return await web.widgets.answering(handle)
+
+
+TheSite = Annotated[Site, Depends(_site)]
+
+
+async def _conversation(site: TheSite, x_council_visitor: Annotated[RandomId, Header()]) -> str:
+    return site.conversation_of(x_council_visitor)
+
+
+ConversationId = Annotated[str, Depends(_conversation)]
+
+
+async def _visitor(web: TheWeb, site: TheSite, conversation_id: ConversationId) -> Reader:
+    person = await web.services.people.get(site.widget.person_id)
+    return Reader(web.services, person, Visit(site.agent.name, conversation_id))
+
+
+Visitor = Annotated[Reader, Depends(_visitor)]
+
+router = APIRouter()
+router.include_router(run_routes(_visitor))
+
+
+@router.get("/about")
+async def about(site: TheSite) -> About:
+    return About(name=site.agent.name)
+
+
+@router.get("/turns")
+async def turns(visitor: Visitor, conversation_id: ConversationId, skip: Skip = 0) -> TurnsView:
+    return await visitor.turns(conversation_id, skip)
+
+
+@router.post("/turns", status_code=201)
+async def ask(
+    web: TheWeb,
+    site: TheSite,
+    visitor: Visitor,
+    conversation_id: ConversationId,
+    asked: Question,
+    http: Request,
+) -> TurnView:
+    # uvicorn takes the address from X-Forwarded-For only if a trusted proxy sent it.
+    address = http.client.host if http.client else ""
+    request = await web.widgets.admit(site, conversation_id, address, asked.question, asked.key)
+    return await visitor.turn(await web.services.runs.submit(request))

@@ -1,0 +1,38 @@
+"""What a visitor may see of a run. A field is hidden unless it is listed here."""
+
+from council_core.deliberation.notes import NO_CREDITS_FOR_DEBATE
+from council_core.deliberation.positions import AnswerKind, Status
+from council_core.runs.snapshot import Member, Problem, Snapshot
+
+_UNAVAILABLE = Problem(
+    code="unavailable", message="Sorry, I cannot answer right now. Please try again later."
+)
+_UNMERGED = "The council could not merge its views, so this is the strongest single response."
+
+_OF_A_RUN = {"id", "question", "created_at", "state", "phase", "answer", "kind", "citations"}
+_OF_A_DEBATE = {"debated", "dispute"}
+_OF_A_MEMBER = {"id", "status", "lead", "stance", "reason", "changed", "bottom_line"}
+_RESPONSES = {"initial", "final", "read"}
+_IN_TROUBLE = (Status.RETRYING, Status.FAILED, Status.TIMED_OUT, Status.SKIPPED)
+
+
+def for_visitor(run: Snapshot, agent_name: str) -> Snapshot:
+    """No costs, no causes of failure, and no name of a member that failed or sat out."""
+    members = [_member(each) for each in run.members if each.status is not Status.SET_ASIDE]
+    if len(members) == 1:
+        members = [members[0].model_copy(update={"name": agent_name})]
+    return Snapshot(
+        **run.model_dump(include=_OF_A_RUN | _OF_A_DEBATE),
+        conversation_id="",
+        queue_place=run.queue_place,
+        members=() if run.error else tuple(members),
+        passages=run.passages,
+        caveat=_UNMERGED if run.kind is AnswerKind.STRONGEST_SINGLE else "",
+        notes=tuple(note for note in run.notes if note != NO_CREDITS_FOR_DEBATE),
+        error=run.error and _UNAVAILABLE,
+    )
+
+
+def _member(member: Member) -> Member:
+    name = "A member" if member.status in _IN_TROUBLE else member.name
+    return Member(**member.model_dump(include=_OF_A_MEMBER | _RESPONSES), name=name)

@@ -1,0 +1,180 @@
+"""Which agents have a widget, and what a visitor may ask of one."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlmodel import select
+
+from council_core.access import Audience, Place, log_change, require_admin
+from council_core.credits.amounts import in_words, to_amount, to_credits
+from council_core.errors import BadInput, NotAllowed, NotFound, OverLimit
+from council_core.models.catalog import Catalog
+from council_core.names import name_key
+from council_core.roster.choice import AGENT_PREFIX, Choice
+from council_core.roster.seating import Seating
+from council_core.runs.request import Request
+from council_core.store import Database, Session, now
+from council_core.store.tables import Agent, Person, Widget, WidgetQuestion
+from council_core.widgets.origins import checked_origins
+from council_core.widgets.pace import count_question, network_of
+
+QUESTIONS_PER_HOUR = 10
+DAILY_CREDITS = 200
+MAX_QUESTION_CHARACTERS = 2000
+
+_LARGEST_LIMIT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Site:
+    """A widget that is turned on, as it stands today."""
+
+    widget: Widget
+    agent: Agent
+    trouble: str | None
+    """Why it is not answering, and what to do. For admins only."""
+
+    @property
+    def daily_credits(self) -> float:
+        return to_credits(self.widget.daily_amount)
+
+    @property
+    def limits(self) -> str:
+        each = f"{self.widget.questions_per_hour:,} an hour from each visitor"
+        return f"Questions: {each}, up to {in_words(self.daily_credits)} a day in all"
+
+    def script_tag(self, public_url: str) -> str:
+        return (
+            f'<script src="{public_url}/widget.js" data-agent="{self.agent.handle}" async></script>'
+        )
+
+    def conversation_of(self, visitor_token: str) -> str:
+        return f"widget:{self.agent.handle}:{self.digest(visitor_token)}"
+
+    def digest(self, text: str) -> str:
+        return hashlib.sha256(f"{self.widget.salt}:{text}".encode()).hexdigest()
+
+
+class Widgets:
+    def __init__(self, db: Database, catalog: Catalog) -> None:
+        self._db, self._catalog = db, catalog
+
+    async def turn_on(
+        self,
+        actor: Person,
+        handle: str,
+        origins: Sequence[str] | None = None,
+        *,
+        questions_per_hour: int | None = None,
+        daily_credits: float | None = None,
+    ) -> Site:
+        """Also changes one that is on. What is left out stays as it was, or gets its default."""
+        require_admin(actor, "put an agent on a website")
+        async with self._db.write(lock="roster") as session:
+            seating = await Seating.load(session, self._catalog)
+            agent = seating.agents[_handle(seating.known_member(_member(handle), actor))]
+            if trouble := _trouble(seating, agent):
+                raise NotAllowed(trouble)
+            widget = await session.get(Widget, agent.handle) or await _create(session, agent)
+            widget.is_on = True
+            widget.origins = checked_origins(widget.origins if origins is None else origins)
+            if questions_per_hour is not None:
+                widget.questions_per_hour = int(_limit(questions_per_hour, "rate limit"))
+            if daily_credits is not None:
+                widget.daily_amount = to_amount(_limit(daily_credits, "daily credit cap"))
+            session.add(widget)
+            site = Site(widget, agent, None)
+            change = f"put the agent {agent.handle} on {', '.join(widget.origins)}. {site.limits}"
+            log_change(session, actor, change)
+            return site
+
+    async def turn_off(self, actor: Person, handle: str) -> None:
+        require_admin(actor, "take an agent off a website")
+        async with self._db.write(lock="roster") as session:
+            widgets = {w.handle: w for w in await session.exec(select(Widget).where(Widget.is_on))}
+            if not (widget := widgets.get(_handle(handle))):
+                raise NotFound.among("widget", handle, widgets)
+            widget.is_on = False
+            log_change(session, actor, f"turned off the widget of the agent {widget.handle}")
+
+    async def all(self) -> list[Site]:
+        async with self._db.read() as session:
+            seating = await Seating.load(session, self._catalog)
+            widgets = await session.exec(select(Widget).where(Widget.is_on).order_by(Widget.handle))
+            pairs = [(widget, seating.agents[widget.handle]) for widget in widgets]
+            return [Site(widget, agent, _trouble(seating, agent)) for widget, agent in pairs]
+
+    async def answering(self, handle: str) -> Site:
+        """To a visitor, a widget that is off and an agent that never had one look alike."""
+        for site in await self.all():
+            if site.agent.handle == _handle(handle) and not site.trouble:
+                return site
+        raise NotFound("This assistant is not available.")
+
+    async def admit(
+        self, site: Site, conversation_id: str, address: str, question: str, key: str
+    ) -> Request:
+        """Counts a question against its conversation and its address, once for each `key`."""
+        if len(question) > MAX_QUESTION_CHARACTERS:
+            raise OverLimit(f"A question can have up to {MAX_QUESTION_CHARACTERS:,} characters.")
+        request = Request(
+            asker_id=site.widget.person_id,
+            place=Place(door="widget", public=True),
+            question=question,
+            conversation_id=conversation_id,
+            # An agent that is named is refused, never replaced, once it may not answer.
+            choice=Choice(agent=site.agent.handle),
+            idempotency_key=f"{conversation_id}:{key}",
+            daily_cap=site.daily_credits,
+        )
+        request.check()
+        asked = WidgetQuestion(
+            idempotency_key=request.idempotency_key,
+            conversation_id=conversation_id,
+            network=site.digest(network_of(address)),
+            at=now(),
+        )
+        async with self._db.write(lock="widgets") as session:
+            await count_question(session, asked, site.widget.questions_per_hour)
+        return request
+
+
+def _limit(value: float, name: str) -> float:
+    if not 1 <= value <= _LARGEST_LIMIT:
+        raise BadInput(f"The {name} is a number from 1 to {_LARGEST_LIMIT:,}.")
+    return value
+
+
+def _handle(typed: str) -> str:
+    return name_key(typed).removeprefix("@").removeprefix(AGENT_PREFIX)
+
+
+def _member(typed: str) -> str:
+    return AGENT_PREFIX + _handle(typed)
+
+
+async def _create(session: Session, agent: Agent) -> Widget:
+    session.add(visitors := Person(name=f"Website visitor ({agent.handle})"))
+    await session.flush()
+    return Widget(
+        handle=agent.handle,
+        person_id=visitors.id,
+        questions_per_hour=QUESTIONS_PER_HOUR,
+        daily_amount=to_amount(DAILY_CREDITS),
+    )
+
+
+def _trouble(seating: Seating, agent: Agent) -> str | None:
+    if reason := seating.why_out_of_service(_member(agent.handle)):
+        return f"{agent.name} {reason}."
+    used = (seating.collections[id_] for id_ in agent.collection_ids if id_ in seating.collections)
+    closed = [f'the collection "{c.name}"' for c in used if not Audience(**c.audience).everyone]
+    if not Audience(**agent.audience).everyone:
+        closed.insert(0, f"the agent {agent.handle}")
+    if not closed:
+        return None
+    return (
+        f"Anyone on the internet could ask {agent.name} and read its knowledge. First open to "
+        f"everyone: {', '.join(closed)}."
+    )
