@@ -3,10 +3,12 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from council_core.access import People
 from council_core.credits.ledger import Ledger
 from council_core.credits.statement import Statements
+from council_core.housekeeping.retention import expire
 from council_core.knowledge import Knowledge
 from council_core.models.catalog import Catalog
 from council_core.models.providers import Providers
@@ -57,4 +59,5 @@ class Services:
             upkeep.start(self.knowledge.warm())
             upkeep.repeat(SeatWatch(self.db, self.catalog).announce_changes, seconds=1)
             upkeep.repeat(self.switches.check_retired, seconds=600)
+            upkeep.repeat(partial(expire, self.db, self.settings.config.retention.days), 3600)
             yield

@@ -24,13 +24,22 @@ def in_words(credits: float) -> str:
     return f"{number} credit{'' if number == '1' else 's'}"
 
 
+def amount_in_words(amount: int) -> str:
+    """A debt reads as nothing left."""
+    return in_words(to_credits(max(amount, 0)))
+
+
 def cost(model: Model, usage: Usage, dollars_per_credit: float) -> int:
     dollars = Decimal(model.price.cost(usage)) / 1_000_000
     return math.ceil(dollars / Decimal(str(dollars_per_credit)) * UNITS_PER_CREDIT)
 
 
 def highest_cost(model: Model, estimated_input_tokens: int, dollars_per_credit: float) -> int:
-    """No tokenizer makes more tokens than there are bytes, but few texts come near: allow half."""
+    """The most that a call can cost: it writes up to its token limit, and gains nothing by a cache.
+
+    The input is estimated at four bytes a token. Dense text, such as figures or code, can take
+    twice as many tokens, so twice the estimate is priced.
+    """
     tokens = min(2 * estimated_input_tokens, model.context_window)
     dearest = (
         Usage(tokens, model.max_output_tokens),

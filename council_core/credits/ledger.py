@@ -7,8 +7,9 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import col, delete, select
 
 from council_core.access import ADMINS_ID, log_change, require_admin
-from council_core.credits.amounts import in_words, to_amount, to_credits
-from council_core.errors import BadInput, TooFewCredits
+from council_core.credits.amounts import amount_in_words, in_words, to_amount
+from council_core.credits.refusals import Shortfall, over_balance, over_cap
+from council_core.errors import BadInput
 from council_core.notices import notify
 from council_core.settings.config import Credits
 from council_core.store import Database, Session, now
@@ -73,7 +74,7 @@ class Ledger:
         if not 0 < credits <= _LARGEST_GRANT:
             raise BadInput(f"Grant more than 0 and at most {_LARGEST_GRANT:,} credits.")
         async with self._db.write(lock="credits") as session:
-            session.add(Grant(granted_by=actor.id, amount=to_amount(credits)))
+            session.add(Grant(at=now(), granted_by=actor.id, amount=to_amount(credits)))
             log_change(session, actor, f"granted {in_words(credits)}")
             account = await self._account(session)
             month = await self._month(session, now())
@@ -82,27 +83,37 @@ class Ledger:
 
     async def hold(
         self, session: Session, run_id: str, payer: Payer, amount: int
-    ) -> TooFewCredits | None:
+    ) -> Shortfall | None:
         """Raises the run's hold to `amount`, or says why it cannot.
 
         The refusal is returned, not raised, so that the admins' notice of it is committed.
         """
+        held = await self.cover(session, run_id, payer, least=amount, most=amount)
+        return held if isinstance(held, Shortfall) else None
+
+    async def cover(
+        self, session: Session, run_id: str, payer: Payer, *, least: int, most: int, spare: int = 0
+    ) -> int | Shortfall:
+        """Raises the hold to `least`, then toward `most` while `spare` stays free. Returns it."""
         await self._db.lock(session, "credits")
         hold = await session.get(Hold, run_id) or Hold(run_id=run_id, person_id=payer.person_id)
-        if amount <= hold.amount:
-            return None
+        if most <= hold.amount:
+            return hold.amount
         account = await self._account(session)
-        if amount - hold.amount > account.free:
-            if amount > account.balance:
+        left = account.free + hold.amount
+        if least > max(left, hold.amount):
+            if least > account.balance:
                 await self._warn(session, account, 100)
-            return _refusal(amount, account.free + hold.amount, account.held - hold.amount)
+            return over_balance(least, left, account.held - hold.amount)
+        most = min(most, left - spare)
         if payer.cap is not None:
             left = payer.cap - await _committed(session, payer) + hold.amount
-            if amount > left:
-                return _over_cap(amount, left, payer.cap)
-        hold.amount = amount
+            if least > max(left, hold.amount):
+                return over_cap(least, left, payer.cap, payer.person_id, daily=payer.daily)
+            most = min(most, left)
+        hold.amount = max(hold.amount, least, most)
         session.add(hold)
-        return None
+        return hold.amount
 
     async def charge(self, session: Session, payer: Payer, charge: Charge) -> None:
         await self._db.lock(session, "credits")
@@ -126,15 +137,15 @@ class Ledger:
 
     async def _account(self, session: Session) -> Account:
         month = month_of(now())
-        overspent = col(Month.spent) - Month.allowance
         totals = select(
             _total(col(Grant.amount)),
-            _total(overspent, col(Month.month) < month, overspent > 0),
             _total(col(Month.spent), col(Month.month) == month),
             _total(col(Hold.amount)),
         )
-        granted, used_before, spent, held = map(int, (await session.exec(totals)).one())
-        return Account(to_amount(self._config.monthly), max(granted - used_before, 0), spent, held)
+        granted, spent, held = map(int, (await session.exec(totals)).one())
+        if granted:
+            granted -= await _grants_used_before(session, month)
+        return Account(to_amount(self._config.monthly), granted, spent, held)
 
     async def _month(self, session: Session, at: datetime) -> Month:
         month = await session.get(Month, month_of(at)) or Month(month=month_of(at))
@@ -149,8 +160,9 @@ class Ledger:
         month.warned_percent = percent
         state = "80% of this month's credits are used"
         if percent == 100:
-            state = "This month's credits are used up, so questions are being refused"
-        left = _words(max(account.balance, 0))
+            how_few = "are used up" if account.warning_percent else "are too few"
+            state = f"This month's credits {how_few}, so questions are being refused"
+        left = amount_in_words(account.balance)
         notify(session, ADMINS_ID, f"{state}: {left} left. Add more with /council credits grant.")
 
 
@@ -158,6 +170,18 @@ def _total(
     column: ColumnElement[int] | object, *conditions: ColumnElement[bool]
 ) -> ColumnElement[int]:
     return select(func.coalesce(func.sum(column), 0)).where(*conditions).scalar_subquery()
+
+
+async def _grants_used_before(session: Session, month: str) -> int:
+    """A month that ended in debt, as when the allowance was lowered, takes no later grant."""
+    excess = col(Month.spent) - Month.allowance
+    query = select(Month.month, excess).where(col(Month.month) < month, excess > 0)
+    overdrawn = (await session.exec(query.order_by(Month.month))).all()
+    grants = (await session.exec(select(Grant.at, Grant.amount))).all() if overdrawn else []
+    used = 0
+    for past, amount in overdrawn:
+        used = min(used + amount, sum(given for at, given in grants if month_of(at) <= past))
+    return used
 
 
 async def _committed(session: Session, payer: Payer) -> int:
@@ -169,24 +193,3 @@ async def _committed(session: Session, payer: Payer) -> int:
     spent = _total(col(Tally.spent), *this_period)
     held = _total(col(Hold.amount), col(Hold.person_id) == payer.person_id)
     return int((await session.exec(select(spent + held))).one())
-
-
-def _refusal(needed: int, left: int, held_by_others: int) -> TooFewCredits:
-    remedy = "Try a lower depth or fewer members, or ask an admin to grant more."
-    if left + held_by_others >= needed:
-        remedy = f"Other runs hold {_words(held_by_others)}; try again when they finish."
-    return TooFewCredits(
-        f"This needs {_words(needed)} on hold, and the workspace has "
-        f"{_words(max(left, 0))} left. {remedy}"
-    )
-
-
-def _over_cap(needed: int, left: int, cap: int) -> TooFewCredits:
-    return TooFewCredits(
-        f"This needs {_words(needed)} on hold, and you have {_words(max(left, 0))} left of your "
-        f"own limit of {_words(cap)}."
-    )
-
-
-def _words(amount: int) -> str:
-    return in_words(to_credits(amount))

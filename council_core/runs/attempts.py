@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
-from council_core.credits.amounts import highest_cost
 from council_core.credits.ledger import Ledger
+from council_core.credits.refusals import Shortfall
 from council_core.deliberation.calling import Call, Outcome, Phase
 from council_core.errors import TooFewCredits
 from council_core.models.calls import Cause, Failure, ModelError
@@ -16,6 +16,7 @@ from council_core.models.model import Model
 from council_core.models.providers import Providers
 from council_core.names import storable
 from council_core.runs import metrics
+from council_core.runs.budget import SPARED_HOLDS, Round, stated_hold
 from council_core.runs.claim import Claim
 from council_core.runs.journal import INTERRUPTED, Journal
 from council_core.runs.pace import ANSWERED, OUTRUN, Pace
@@ -27,6 +28,11 @@ from council_core.store.tables import Attempt
 from council_core.tasks import cut_short_by
 
 _SKIPPED = Failure(Cause.SKIPPED, "had not finished when the answer was called for")
+_CUT_FOR_CREDITS = Failure(
+    Cause.TOKEN_LIMIT,
+    "its reply ran past what the credits left could pay for",
+    "Use a lower depth, or ask an admin to grant more credits.",
+)
 
 
 @dataclass
@@ -70,14 +76,14 @@ class Attempts:
         self._still_allowed = still_allowed
         self._open: dict[Runner, tuple[Attempt, int]] = {}
         """Each open call's row, and the most that it can cost."""
+        self._cramped: set[str] = set()
+        """The seats that a lowered token limit has cut off. They need more, spare or not."""
 
     async def call(self, call: Call) -> Outcome:
         if replayed := self._journal.replay(call):
             return replayed
         if call.skip and call.skip.is_set():
             return Outcome(failure=_SKIPPED)
-        if self._lines.closing:
-            raise HandedOver
         patience = self._lines.pace.patience(
             call.seat.model.name, call.thinking, call.prompt.tokens
         )
@@ -95,6 +101,8 @@ class Attempts:
         started = time.monotonic()
         try:
             async with cut_short_by(call.skip), self._lines.slot(call.seat.model):
+                if self._lines.closing:
+                    raise HandedOver
                 started = time.monotonic()
                 async with asyncio.timeout(call.seconds):
                     await asyncio.sleep(call.delay)
@@ -105,35 +113,48 @@ class Attempts:
         return Outcome(storable(race.leader.reply.text), failure, time.monotonic() - started)
 
     async def _attempt(self, call: Call, runner: Runner, on_text: Callable[[], None]) -> None:
-        model = call.seat.model
         attempt = self._journal.new_attempt(call, is_hedge=runner.is_hedge)
-        ceiling = partial(highest_cost, dollars_per_credit=self._plan.dollars_per_credit)
-        own = ceiling(model, attempt.prompt_tokens)
-        peers = sum(ceiling(peer, attempt.prompt_tokens) for peer in call.peers)
-
-        async def begin(session: Session) -> TooFewCredits | None:
-            await self._claim.write(session)
-            others = sum(most for each, (_, most) in self._open.items() if each is not runner)
-            needed, payer = own + max(others, peers), self._plan.payer
-            if refusal := await self._lines.ledger.hold(session, attempt.run_id, payer, needed):
-                return refusal
-            await self._lines.db.insert_new(session, attempt)
-            self._open[runner] = (attempt, own)
-            return None
-
-        if refusal := await self._lines.db.insist(begin):
+        model = await self._lines.db.insist(partial(self._begin, call, runner, attempt))
+        if isinstance(model, Shortfall):
             if not (self._open or self._journal.amounts):
-                self.unaffordable = refusal
-            raise ModelError(Failure(Cause.NO_CREDITS, "too few credits were left", str(refusal)))
+                self.unaffordable = model
+            raise ModelError(Failure(Cause.NO_CREDITS, "too few credits were left", str(model)))
         runner.started_at = time.monotonic()
-        await self._lines.providers.complete(
-            model,
-            call.prompt,
-            thinking=call.thinking,
-            reply=runner.reply,
-            on_text=on_text,
-            cache_through=self._shared_prefix(call),
+        try:
+            await self._lines.providers.complete(
+                model,
+                call.prompt,
+                thinking=call.thinking,
+                reply=runner.reply,
+                on_text=on_text,
+                cache_through=self._shared_prefix(call),
+            )
+        except ModelError as error:
+            if error.failure.cause is not Cause.TOKEN_LIMIT or model == call.seat.model:
+                raise
+            self._cramped.add(call.seat.id)
+            raise ModelError(_CUT_FOR_CREDITS) from None
+
+    async def _begin(
+        self, call: Call, runner: Runner, attempt: Attempt, session: Session
+    ) -> Model | Shortfall:
+        """Stores the attempt, and returns its model with a token limit that the hold covers."""
+        await self._claim.write(session)
+        plan = self._plan
+        others = sum(most for each, (_, most) in self._open.items() if each is not runner)
+        round_ = Round(
+            call.seat.model, call.peers, attempt.prompt_tokens, others, plan.dollars_per_credit
         )
+        spare = 0 if call.seat.id in self._cramped else SPARED_HOLDS * stated_hold(plan)
+        held = await self._lines.ledger.cover(
+            session, attempt.run_id, plan.payer, least=round_.least, most=round_.most, spare=spare
+        )
+        if isinstance(held, Shortfall):
+            return held
+        model = round_.model_within(held)
+        await self._lines.db.insert_new(session, attempt)
+        self._open[runner] = (attempt, round_.ceiling(model))
+        return model
 
     async def _close(self, race: Race, outcome: Outcome | None) -> None:
         """With no outcome, the call was interrupted, and a recovery makes it again."""

@@ -6,17 +6,26 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import NamedTuple
 
-from sqlmodel import col, select, tuple_, update
+from sqlmodel import col, tuple_, update
 
 from council_core.runs.claim import lease_end
 from council_core.runs.execution import Execution
 from council_core.runs.records import saved
 from council_core.runs.snapshot import State
-from council_core.store import Database, new_id
+from council_core.store import Database, DatabaseAway, new_id, select_as
 from council_core.store.tables import Run
 
 _SAVES_A_TRANSACTION = 10
+
+
+class _Status(NamedTuple):
+    id: str
+    version: int
+    epoch: int
+    stop: bool
+    answer_now: bool
 
 
 class Board:
@@ -48,13 +57,15 @@ class Board:
         run_ids = self.executions.keys() | self._watchers.keys()
         if not run_ids:
             return
-        query = select(Run.id, Run.version, Run.stop, Run.answer_now)
+        query = select_as(_Status, Run)
         async with self._db.read() as session:
-            rows = (await session.exec(query.where(col(Run.id).in_(run_ids)))).all()
-        versions = {run_id: version for run_id, version, _, _ in rows}
-        for run_id, _, stop, answer_now in rows:
-            if execution := self.executions.get(run_id):
-                execution.signal(stop=stop, answer_now=answer_now)
+            rows = await session.exec(query.where(col(Run.id).in_(run_ids)))
+            runs = [_Status(*row) for row in rows]
+        versions = {run.id: run.version for run in runs}
+        for run in runs:
+            if execution := self.executions.get(run.id):
+                taken_over = run.epoch > execution.claim.epoch  # its open calls are a waste
+                execution.signal(stop=run.stop or taken_over, answer_now=run.answer_now)
         for run_id in (run_ids & self._watchers.keys()) - self.executions.keys():
             if self._versions.get(run_id, -1) != versions.get(run_id):
                 self._versions[run_id] = versions.get(run_id)
@@ -65,10 +76,7 @@ class Board:
         started = time.monotonic()
         unsaved = [execution for execution in self.executions.values() if not execution.is_saved]
         for first in range(0, len(unsaved), _SAVES_A_TRANSACTION):
-            async with self._db.write(lock=self._many_rows) as session:
-                for execution in unsaved[first : first + _SAVES_A_TRANSACTION]:
-                    execution.is_saved = True
-                    await execution.claim.try_write(session, **saved(execution.snapshot()))
+            await self._save(unsaved[first : first + _SAVES_A_TRANSACTION])
         await asyncio.sleep(4 * (time.monotonic() - started))  # under load, save less often
 
     async def renew_leases(self) -> None:
@@ -76,6 +84,17 @@ class Board:
 
     async def give_up_leases(self, executions: list[Execution]) -> None:
         await self._set_leases(executions, None)
+
+    async def _save(self, executions: list[Execution]) -> None:
+        try:
+            async with self._db.write(lock=self._many_rows) as session:
+                for execution in executions:
+                    execution.is_saved = True
+                    await execution.claim.try_write(session, **saved(execution.snapshot()))
+        except DatabaseAway:
+            for execution in executions:
+                execution.is_saved = False
+            raise
 
     async def _set_leases(self, executions: list[Execution], until: datetime | None) -> None:
         if claims := [(each.claim.run_id, each.claim.epoch) for each in executions]:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractContextManager, asynccontextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,6 +18,14 @@ _HEARTBEAT_SECONDS = 3
 _STALLED_SECONDS = 30
 
 
+def sole_server(home: Path, advice: str) -> AbstractContextManager[object]:
+    """Keeps any other server from the SQLite database in `home`, until it is left."""
+    try:
+        return FileLock(home / "serve.lock").acquire(timeout=0)
+    except Timeout:
+        raise Conflict(f"Another `council serve` is using {home}. {advice}") from None
+
+
 @asynccontextmanager
 async def in_this_process(home: Path, execute: Execute) -> AsyncIterator[Dispatch]:
     """For SQLite. The lock is what lets a server take over all unfinished runs at its start."""
@@ -26,13 +34,7 @@ async def in_this_process(home: Path, execute: Execute) -> AsyncIterator[Dispatc
         for run_id in run_ids:
             execute(run_id)
 
-    try:
-        lock = FileLock(home / "serve.lock").acquire(timeout=0)
-    except Timeout:
-        raise Conflict(
-            f"Another `council serve` is using {home}. To run several, move to PostgreSQL."
-        ) from None
-    with lock:
+    with sole_server(home, advice="To run several, move to PostgreSQL."):
         yield dispatch
 
 

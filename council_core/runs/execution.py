@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import partial
 
-from council_core.credits.amounts import to_amount
+from council_core.credits.refusals import Shortfall
 from council_core.deliberation.council import Deliberation
 from council_core.deliberation.positions import Answer
-from council_core.errors import CouncilError, TooFewCredits
+from council_core.errors import CouncilError
 from council_core.roster.conversations import remember
-from council_core.runs import attachments, metrics
+from council_core.runs import attachments, budget, metrics
 from council_core.runs.admission import Admission
 from council_core.runs.attempts import Attempts, HandedOver, Lines
 from council_core.runs.claim import Claim, Superseded
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 current_run_id: ContextVar[str | None] = ContextVar("current_run_id", default=None)
 
 _MOST_IDLE_RECOVERIES = 3
+_HOLD_RETRY_SECONDS = 1
 
 
 class Broken(CouncilError):
@@ -92,20 +93,26 @@ class Execution:
         self._give_up_if_stuck()
         async with cut_short_by(self._stopped):
             plan = await self._admission.plan(self._request, self._run.created_at)
-        lineup = plan.lineup
-        hold = to_amount(plan.depth.hold) * len(lineup.chairs)
+            await self._place_hold(plan)
+        return await self._convene(plan, Journal(self._run.id, plan, self._lines.ledger))
 
-        async def freeze(session: Session) -> TooFewCredits | None:
+    async def _place_hold(self, plan: Plan) -> None:
+        """Waits for credits that other runs hold only for their worst case."""
+        lineup, hold = plan.lineup, budget.stated_hold(plan)
+
+        async def freeze(session: Session) -> tuple[Shortfall, bool] | None:
             await self.claim.write(session)
             if refusal := await self._lines.ledger.hold(session, self._run.id, plan.payer, hold):
-                return refusal
+                return refusal, await budget.only_extensions_stand_in_the_way(session, refusal)
             await self.claim.write(session, council=lineup.label, plan=plan.model_dump(mode="json"))
             await remember(session, self._run.conversation_id, lineup.remembered)
             return None
 
-        if refusal := await self._lines.db.insist(freeze):
-            raise refusal
-        return await self._convene(plan, Journal(self._run.id, plan, self._lines.ledger))
+        while refused := await self._lines.db.insist(freeze):
+            refusal, will_pass = refused
+            if not will_pass:
+                raise refusal
+            await asyncio.sleep(_HOLD_RETRY_SECONDS)
 
     async def _recover(self) -> Deliberation:
         plan = Plan.model_validate(self._run.plan)

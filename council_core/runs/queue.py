@@ -1,5 +1,6 @@
 """Which waiting runs may start, and where the others stand."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ class OpenRun(NamedTuple):
     conversation_id: str
     state: str
     queue_place: int | None = None
+    is_visitor: bool = False
+    """All visitors of a widget ask as one person."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,10 @@ class Turns:
 
 
 def take_turns(runs: Sequence[OpenRun], limits: Limits) -> Turns:
-    """`runs` come oldest first. Everyone's first question goes before anyone's second."""
+    """`runs` come oldest first. Everyone's first question goes before anyone's second.
+
+    Visitors have no limit each. Together they get half of the runs, which leaves members the rest.
+    """
     running = [run for run in runs if run.state == State.RUNNING]
     busy_conversations = {run.conversation_id for run in running}
     claimed = Counter(run.asker_id for run in running)
@@ -41,9 +47,13 @@ def take_turns(runs: Sequence[OpenRun], limits: Limits) -> Turns:
         claimed[run.asker_id] += 1
 
     free, place = limits.runs - len(running), 0
-    for ahead, run in sorted(line, key=lambda each: each[0]):
-        if len(turns.start) < free and ahead < limits.runs_per_person:
+    free_for_visitors = max(limits.runs // 2, 1) - sum(run.is_visitor for run in running)
+    # Among equals, the place that was promised counts: someone just served has to go behind.
+    for ahead, run in sorted(line, key=lambda each: (each[0], each[1].queue_place or math.inf)):
+        within_share = free_for_visitors > 0 if run.is_visitor else ahead < limits.runs_per_person
+        if within_share and len(turns.start) < free:
             turns.start.append(run.id)
+            free_for_visitors -= run.is_visitor
         else:
             turns.places[run.id] = place = place + 1
     return turns

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sqlalchemy import bindparam, or_
 from sqlmodel import col, select, update
+from sqlmodel.sql.expression import Select
 
 from council_core.errors import CouncilError
 from council_core.runs.admission import Admission
 from council_core.runs.queue import OpenRun, take_turns
 from council_core.runs.records import bare_snapshot, ending, request_of
 from council_core.runs.snapshot import OPEN, WAITING, Problem, State
-from council_core.store import Database, Session, now, select_as
+from council_core.store import Database, Session, now
 from council_core.store.tables import Run
 
 
@@ -43,9 +45,8 @@ class Scheduler:
                 if run.id in turns.places
                 and (run.state, run.queue_place) != (State.QUEUED, turns.places[run.id])
             ]
-            for run in moved:
-                place = turns.places[run.id]
-                await _update_waiting(session, [run.id], state=State.QUEUED, queue_place=place)
+            if moved:
+                await _line_up(session, {run.id: turns.places[run.id] for run in moved})
         for run in moved:
             if run.state == State.RECEIVED:
                 await self._refuse_if_hopeless(run.id)
@@ -87,8 +88,20 @@ class Scheduler:
 
 
 async def _open_runs(session: Session) -> list[OpenRun]:
-    query = select_as(OpenRun, Run).where(col(Run.state).in_(OPEN)).order_by(col(Run.created_at))
+    columns = (getattr(Run, name) for name in OpenRun._fields if name != "is_visitor")
+    query: Select[*tuple[Any, ...]] = Select(*columns, Run.request["place"]["public"].as_boolean())
+    query = query.where(col(Run.state).in_(OPEN)).order_by(col(Run.created_at))
     return [OpenRun(*row) for row in await session.exec(query)]
+
+
+async def _line_up(session: Session, places: dict[str, int | None]) -> None:
+    """In one round trip, since each start moves the whole queue."""
+    still_waiting = or_(*(col(Run.state) == state for state in WAITING))
+    statement = update(Run).where(col(Run.id) == bindparam("run"), still_waiting)
+    await (await session.connection()).execute(
+        statement.values(state=State.QUEUED, version=Run.version + 1),
+        [{"run": run_id, "queue_place": place} for run_id, place in places.items()],
+    )
 
 
 async def _update_waiting(session: Session, run_ids: Sequence[str], **values: Any) -> bool:

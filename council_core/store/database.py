@@ -9,9 +9,9 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from sqlalchemy import URL, Connection, event, exc, func, make_url, select
+from sqlalchemy import URL, Connection, event, exc, func, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlmodel import SQLModel
 from sqlmodel.ext.asyncio.session import AsyncSession
 
@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 Session = AsyncSession
 T = TypeVar("T")
+
+SQLITE_FILE = "council.db"
 
 _OUTAGE_PAUSES = (0.1, 0.2, 0.5, 1.0) + (2.0,) * 150
 _ENGINE_OPTIONS: dict[str, Any] = {
@@ -57,11 +59,14 @@ class Database:
                 async with self.write(lock="schema") as session:
                     await (await session.connection()).run_sync(migrations.upgrade)
         except BaseException:
-            await self.__aexit__()
+            await self.aclose()
             raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
         await self._reader.dispose()
         await self._writer.dispose()
 
@@ -78,6 +83,26 @@ class Database:
                 await self.lock(session, lock)
             yield session
             await session.commit()
+
+    @asynccontextmanager
+    async def bulk(self, *, writing: bool = False) -> AsyncIterator[AsyncConnection]:
+        """A transaction that may take as long as it needs. A reader sees one moment throughout."""
+        async with self.write(lock="schema") if writing else self.read() as session:
+            connection = await session.connection()
+            if self.is_postgres:
+                if not writing:
+                    await connection.execute(
+                        text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                    )
+                await connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
+            yield connection
+
+    async def forget_deleted(self) -> None:
+        """SQLite overwrites what is deleted, but its log keeps the pages as they were."""
+        if not self.is_postgres:
+            async with self._writer.connect() as connection:
+                driver: Any = (await connection.get_raw_connection()).driver_connection
+                await driver.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
 
     async def lock(self, session: Session, name: str) -> None:
         if self.is_postgres:  # SQLite has a single writer anyway
@@ -120,7 +145,7 @@ async def _session(engine: AsyncEngine) -> AsyncIterator[Session]:
 
 def _url(settings: Settings) -> URL:
     if settings.database_url is None:
-        return URL.create("sqlite+aiosqlite", database=str(settings.home / "council.db"))
+        return URL.create("sqlite+aiosqlite", database=str(settings.home / SQLITE_FILE))
     given = settings.database_url.get_secret_value()
     try:
         url = make_url(given)

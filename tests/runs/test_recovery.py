@@ -4,15 +4,16 @@ import asyncio
 from datetime import timedelta
 
 import pytest
-from sqlmodel import select, update
+from sqlmodel import select
 
 from bot.app import open_services
 from council_core.errors import Conflict
-from council_core.store import now
+from council_core.store import DatabaseAway, now
 from council_core.store.tables import Attempt, Charge, Run
 from tests.support.council import (
     MERGED,
     Script,
+    ask,
     calls,
     member,
     request,
@@ -23,21 +24,7 @@ from tests.support.council import (
 )
 from tests.support.databases import on_both_databases
 from tests.support.model_server import Fails, Says, Stalls
-
-
-async def rows(db, table):
-    async with db.read() as session:
-        return (await session.exec(select(table))).all()
-
-
-async def change(db, table, **values):
-    async with db.write() as session:
-        await session.exec(update(table).values(**values))
-
-
-async def called(models, times):
-    while len(models.requests) < times:  # noqa: ASYNC110
-        await asyncio.sleep(0.01)
+from tests.support.stored import called, change, eventually, has_rows, held_until, rows
 
 
 @on_both_databases
@@ -50,8 +37,7 @@ async def test_a_restart_repeats_only_the_open_call(deploy, models, stalled, fin
     async with deploy() as services:
         run_id = await services.runs.submit(request())
         await called(models, calls_made)
-        while len(await rows(services.db, Charge)) < finished:  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+        await has_rows(services.db, Charge, finished)
     models.respond = Script(verdict=split())
     async with deploy() as services:
         run = await services.runs.outcome(run_id)
@@ -165,3 +151,34 @@ async def test_sqlite_takes_one_server(services, deploy):
     with pytest.raises(Conflict, match="Another `council serve`"):
         async with deploy():
             pass
+
+
+async def test_an_execution_that_was_taken_over_hangs_up_its_calls(services, models):
+    models.respond = Script(seats=Stalls())
+    await services.runs.submit(request())
+    await called(models, 3)
+    await change(services.db, Run, epoch=Run.epoch + 1)
+    await models.idle()
+    assert all(call.disconnected for call in models.requests)
+    assert [run.state for run in await rows(services.db, Run)] == ["running"]
+
+
+async def test_a_full_disk_refuses_new_questions_and_loses_no_stored_one(services, models, caplog):
+    async def allow_pages(count):
+        async with services.db.write() as session:
+            await (await session.connection()).exec_driver_sql(f"PRAGMA max_page_count = {count}")
+
+    go_on = asyncio.Event()
+    models.respond = held_until(go_on, Script(seats="Yes. " * 4000))
+    run_id = await services.runs.submit(request())
+    await called(models, 3)
+    await allow_pages(1)  # which SQLite takes as no more than it has
+    with pytest.raises(DatabaseAway, match="disk is full"):
+        await ask(services, "Why? " * 7000)
+    go_on.set()
+    await eventually(lambda: "Waiting for the database" in caplog.text)
+    await allow_pages(1_000_000)
+
+    assert (await services.runs.outcome(run_id)).answer == MERGED
+    assert calls(models) == {"seats": 3, "verdict": 1}
+    assert [len(await rows(services.db, table)) for table in (Run, Charge)] == [1, 4]

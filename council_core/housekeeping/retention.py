@@ -1,0 +1,60 @@
+"""Deletes what has outlived the retention period. The ledger refers to none of it, and stays."""
+
+import asyncio
+import logging
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, exists
+from sqlalchemy.orm import aliased
+from sqlmodel import col, delete, select
+
+from council_core.store import Database, now
+from council_core.store.tables import Conversation, Inbound, Pick, Run
+
+log = logging.getLogger(__name__)
+
+ROWS_AT_ONCE = 50
+_CENTURY_DAYS = 36_500  # a date cannot go back without end
+_PAUSE_SECONDS = 0.02  # another process polls for SQLite's write lock, and needs a gap
+
+
+async def expire(db: Database, days: int | None) -> int:
+    """Returns how many runs went, each with its attempts, attachments and feedback."""
+    if days is None:
+        return 0
+    cutoff = now() - timedelta(days=min(days, _CENTURY_DAYS))
+    runs = await delete_all(db, Run.id, col(Run.created_at) < cutoff, col(Run.finished_at) < cutoff)
+    dealt_with = col(Inbound.lease_until).is_(None)
+    await delete_all(db, Inbound.key, col(Inbound.received_at) < cutoff, dealt_with)
+    await delete_all(db, Conversation.id, *_idle_since(cutoff), along_with=Pick.scope)
+    if runs:
+        log.info("Deleted %d runs older than %d days", runs, days)
+    return runs
+
+
+async def delete_all(
+    db: Database, key: Any, *conditions: ColumnElement[bool], along_with: Any = None
+) -> int:
+    """A few rows at a time, so that no question waits. `along_with` is a column that names them."""
+    count = 0
+    while True:
+        async with db.write(lock="housekeeping") as session:
+            keys = (await session.exec(select(key).where(*conditions).limit(ROWS_AT_ONCE))).all()
+            for column in (key,) if along_with is None else (key, along_with):
+                await session.exec(delete(column.class_).where(column.in_(keys)))
+        count += len(keys)
+        if len(keys) < ROWS_AT_ONCE:
+            return count
+        await asyncio.sleep(_PAUSE_SECONDS)
+
+
+def _idle_since(cutoff: datetime) -> list[ColumnElement[bool]]:
+    """A fresh start outlasts the runs before it, or their conversation would be current again."""
+    same_place = aliased(Conversation)
+    has_runs = exists().where(
+        col(same_place.key) == Conversation.key,
+        col(same_place.created_at) <= Conversation.created_at,
+        col(Run.conversation_id) == same_place.id,
+    )
+    return [col(Conversation.created_at) < cutoff, ~has_runs]

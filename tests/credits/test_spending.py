@@ -1,0 +1,257 @@
+"""What runs hold and what they are charged."""
+
+import asyncio
+import json
+from collections import Counter
+from contextlib import AsyncExitStack
+
+import pytest
+
+from council_core.access import Place, admins
+from council_core.deliberation.notes import NO_CREDITS_FOR_DEBATE
+from council_core.runs.service import Signal
+from council_core.store.tables import Charge, Hold, Run
+from tests.support.council import (
+    MERGED,
+    Script,
+    add_person,
+    ask,
+    calls,
+    member,
+    model_sections,
+    phase_of,
+    request,
+    split,
+)
+from tests.support.databases import needs_postgres
+from tests.support.model_server import Fails, Says, Sends, Stalls
+from tests.support.stored import called, eventually, has_rows, held_until, rows
+
+FRONTIER = {"input_price": 5, "output_price": 25, "max_output_tokens": 32_000}
+"""One reply at the token limit costs 80 credits: eight times the hold for its seat."""
+
+
+@pytest.fixture
+def frontier(deploy, models):
+    def start(monthly, **config):
+        sections = model_sections(models.url, **FRONTIER)
+        return deploy(models=sections, credits={"monthly": monthly}, **config)
+
+    return start
+
+
+def metered(text, finish="stop", **usage):
+    """A reply that reports exactly this usage."""
+    head = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    choice = {"index": 0, "delta": {"role": "assistant", "content": text}, "finish_reason": finish}
+    usage["total_tokens"] = usage["prompt_tokens"] + usage["completion_tokens"]
+    events = [head | {"choices": [choice]}, head | {"choices": [], "usage": usage}]
+    body = "".join(f"data: {json.dumps(event)}\n\n" for event in events) + "data: [DONE]\n\n"
+    return Sends(body, headers={"Content-Type": "text/event-stream"})
+
+
+def uses_every_token(script):
+    def respond(call):
+        tokens = {"prompt_tokens": len(call.text) // 3, "completion_tokens": limit_of(call)}
+        return metered(script(call), **tokens)
+
+    return respond
+
+
+def limit_of(call):
+    return call.body["max_tokens"]
+
+
+async def test_cached_tokens_cost_their_own_rate_and_reasoning_counts_once(deploy, models):
+    models.respond = lambda _: metered(
+        "Yes.",
+        prompt_tokens=1000,
+        prompt_tokens_details={"cached_tokens": 800},
+        completion_tokens=3000,
+        completion_tokens_details={"reasoning_tokens": 2900},
+    )
+    async with deploy(models=model_sections(models.url, cached_input_price=0.1)) as services:
+        run = await ask(services, model="alpha")
+        [charge] = await rows(services.db, Charge)
+    assert (charge.input_tokens, charge.cached_tokens, charge.output_tokens) == (1000, 800, 3000)
+    assert run.credits == (200 * 1 + 800 * 0.1 + 3000 * 2) / 10_000
+
+
+async def test_the_hold_is_the_depth_times_the_seats(services, models):
+    models.respond = Script(seats=Stalls())
+    await services.runs.submit(request(depth="quick", members=("alpha", "beta")))
+    await services.runs.submit(request())
+    await services.runs.submit(request(depth="thorough", model="alpha"))
+    await called(models, 6)
+    assert sorted(hold.amount / 10_000 for hold in await rows(services.db, Hold)) == [10, 30, 40]
+
+
+async def test_with_credits_to_spare_the_hold_grows_to_the_full_token_limit(frontier, models):
+    go_on = asyncio.Event()
+    models.respond = held_until(go_on, Script())
+    async with frontier(5000) as services:
+        run_id = await services.runs.submit(request())
+        await called(models, 3)
+        assert 240 < (await services.ledger.account()).held / 10_000 < 245
+        go_on.set()
+        await services.runs.outcome(run_id)
+        assert (await services.ledger.account()).held == 0
+    assert {limit_of(call) for call in models.requests} == {32_000}
+
+
+async def test_the_last_stated_hold_still_buys_a_whole_answer(frontier, models):
+    async with frontier(30) as services:
+        assert (await ask(services)).answer == MERGED
+    assert all(3000 < limit_of(call) < 12_000 for call in models.requests)
+
+
+async def test_a_reply_that_a_lowered_limit_cut_off_is_retried_with_a_larger_hold(frontier, models):
+    models.respond = Script(beta=[Says("Well,", finish="length"), "Yes."])
+    async with frontier(300) as services:
+        assert member(await ask(services), "beta").status == "answered"
+    first, second = (limit_of(call) for call in models.requests if call.model == "beta")
+    assert (first < 4000, second) == (True, 32_000)
+
+
+async def test_a_seat_that_is_cut_off_for_lack_of_credits_says_so(frontier, models):
+    models.respond = Script(beta=Says("Well,", finish="length"))
+    async with frontier(30) as services:
+        assert "credits left could pay for" in member(await ask(services), "beta").problem
+
+
+@pytest.mark.parametrize("monthly", [30, 47, 700, 2000])
+async def test_models_that_use_every_token_never_overspend(frontier, models, monthly):
+    models.respond = uses_every_token(Script(verdict=split()))
+    async with frontier(monthly, limits={"runs_per_person": 4}) as services:
+        runs = await asyncio.gather(*(ask(services) for _ in range(4)))
+        account = await services.ledger.account()
+    assert (account.held, account.balance >= 0) == (0, True)
+    assert account.spent > monthly * 10_000 / 2
+    assert {run.state for run in runs} <= {"answered", "refused"}
+
+
+async def test_with_no_credits_for_the_merge_the_best_answer_comes_with_the_reason(
+    frontier, models
+):
+    models.respond = uses_every_token(Script())
+    async with frontier(28.5, depths={"standard": {"hold": 9.5}}) as services:
+        run = await ask(services)
+    assert (run.kind, calls(models)) == ("strongest_single", {"seats": 3})
+    assert run.caveat.startswith("There were too few credits left for the final merge")
+
+
+async def test_with_no_credits_for_a_debate_the_lead_still_merges_and_says_so(frontier, models):
+    script = Script(verdict=split())
+    costly = uses_every_token(script)
+    models.respond = lambda call: (costly if phase_of(call) == "seats" else script)(call)
+    async with frontier(33.5) as services:
+        run = await ask(services)
+    assert (run.answer, run.debated) == (MERGED, False)
+    assert NO_CREDITS_FOR_DEBATE in run.notes
+
+
+async def test_a_run_waits_for_credits_that_only_another_runs_worst_case_holds(deploy, models):
+    go_on = asyncio.Event()
+    models.respond = held_until(go_on, Script())
+    sections = model_sections(models.url, **FRONTIER)
+    async with deploy(models=sections, credits={"per_person": 100}) as services:
+        ana = await add_person(services, "Ana")
+        run_ids = [await services.runs.submit(request(by=ana))]
+        await called(models, 3)
+        assert (await services.ledger.account()).held == 100 * 10_000
+        run_ids.append(await services.runs.submit(request(by=ana)))
+        await asyncio.sleep(0.3)
+        go_on.set()
+        assert [(await services.runs.outcome(each)).answer for each in run_ids] == [MERGED] * 2
+
+
+@pytest.mark.parametrize(
+    ("database_url", "replicas", "prices"),
+    [
+        ("sqlite", 1, {}),
+        ("sqlite", 1, FRONTIER),
+        pytest.param("postgres", 2, FRONTIER, marks=needs_postgres),
+    ],
+    indirect=["database_url"],
+)
+async def test_credits_for_10_holds_admit_10_of_100_askers(deploy, models, replicas, prices):
+    go_on = asyncio.Event()
+    models.respond = held_until(go_on, Script())
+    config = {"models": model_sections(models.url, **prices), "credits": {"monthly": 300}}
+    async with AsyncExitStack() as stack:
+        servers = [await stack.enter_async_context(deploy(**config)) for _ in range(replicas)]
+        services = servers[0]
+        people = [await add_person(services, f"P{n}") for n in range(100)]
+        run_ids = await asyncio.gather(
+            *(servers[n % replicas].runs.submit(request(by=who)) for n, who in enumerate(people))
+        )
+
+        async def decided():
+            await asyncio.sleep(0.2)
+            return all(run.plan or run.finished_at for run in await rows(services.db, Run))
+
+        await eventually(decided)
+        await called(models, 30)
+        assert (len(models.requests), (await services.ledger.account()).free) == (30, 0)
+        go_on.set()
+        runs = [await services.runs.outcome(run_id) for run_id in run_ids]
+        assert (await services.ledger.account()).held == 0
+    outcomes = Counter(run.kind or run.error.code for run in runs)
+    assert outcomes == {"merged": 10, "too_few_credits": 90}
+
+
+async def test_a_failed_run_pays_nothing_for_calls_that_were_turned_away(services, models):
+    models.respond = Script(seats=Fails(401))
+    run = await ask(services)
+    account = await services.ledger.account()
+    assert (run.state, run.credits, account.spent, account.held) == ("failed", 0, 0, 0)
+
+
+async def test_a_stopped_run_pays_for_what_it_used(services, models):
+    models.respond = Script(gamma=Stalls())
+    run_id = await services.runs.submit(request())
+    await called(models, 3)
+    await has_rows(services.db, Charge, 2)
+    await services.runs.signal(run_id, Signal.STOP, admins())
+    run = await services.runs.outcome(run_id)
+    charges = {charge.model: charge for charge in await rows(services.db, Charge)}
+
+    for call in (call for call in models.requests if call.usage):
+        counted = call.usage["prompt_tokens"] + 2 * call.usage["completion_tokens"]
+        assert (charges[call.model].amount, charges[call.model].estimated) == (counted, False)
+    assert (charges["gamma"].estimated, charges["gamma"].output_tokens) == (True, 0)
+    assert (run.state, run.credits) == ("stopped", sum(c.amount for c in charges.values()) / 10_000)
+    assert await rows(services.db, Hold) == []
+
+
+async def test_a_persons_cap_stops_only_them(deploy):
+    async with deploy(credits={"per_person": 30}) as services:
+        ana, bo = [await add_person(services, name) for name in ("Ana", "Bo")]
+        await ask(services, by=ana)
+        refused = await ask(services, by=ana)
+        assert [(await ask(services, by=each)).state for each in (bo, None, None)] == [
+            "answered"
+        ] * 3
+    assert (refused.state, refused.error.code) == ("refused", "too_few_credits")
+    assert refused.error.message.endswith("left of your own monthly limit of 30 credits.")
+
+
+async def test_a_daily_cap_stands_in_for_the_monthly_one(deploy):
+    async with deploy(credits={"per_person": 1}) as services:
+        visitor = {"by": await add_person(services, "Site"), "daily_cap": 30}
+        first, second = [await ask(services, **visitor) for _ in range(2)]
+    assert (first.state, second.state) == ("answered", "refused")
+    assert "today's limit of 30 credits" in second.error.message
+
+
+async def test_a_plan_without_council_refuses_councils_and_gives_single_answers(deploy, models):
+    async with deploy(plan={"council": False}) as services:
+        refused = await ask(services)
+        assert models.requests == []
+        single = await ask(services, model="alpha")
+        visitor = await ask(services, place=Place(door="widget", public=True))
+    assert refused.error.message == (
+        "Council answering is not included in your organization's plan. "
+        "Ask your administrator about your plan."
+    )
+    assert (single.kind, visitor.kind, visitor.caveat) == ("single", "single", "")

@@ -1,0 +1,79 @@
+import asyncio
+import socket
+import sys
+from subprocess import PIPE, Popen
+
+import pytest
+from sqlalchemy import text
+
+from council_core.errors import BadSetting
+from council_core.settings import Settings
+from council_core.store import Database, DatabaseAway
+from council_core.store.tables import Month
+from tests.support.databases import on_both_databases
+from tests.support.stored import rows
+
+
+@on_both_databases
+async def test_writers_that_name_one_lock_lose_no_update(db):
+    async def add_one():
+        async with db.write(lock="test") as session:
+            month = await session.get(Month, "2027-01") or Month(month="2027-01")
+            month.spent += 1
+            session.add(month)
+
+    await asyncio.gather(*(add_one() for _ in range(25)))
+    assert [month.spent for month in await rows(db, Month)] == [25]
+
+
+@on_both_databases
+async def test_a_database_of_a_newer_version_is_left_alone(db, tmp_path, database_url):
+    async with db.write() as session:
+        await session.exec(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(BadSetting, match="newer version"):
+        await Database(Settings(home=tmp_path, database_url=database_url)).__aenter__()
+
+
+@on_both_databases
+def test_processes_that_start_together_migrate_once(tmp_path, database_url, request):
+    program = (
+        "import asyncio, sys; from council_core.settings import Settings\n"
+        "from council_core.store import Database\n"
+        "async def main():\n"
+        "    db = Database(Settings(home=sys.argv[1], database_url=sys.argv[2] or None))\n"
+        "    print(flush=True); input()\n"
+        "    async with db: pass\n"
+        "asyncio.run(main())"
+    )
+    command = [sys.executable, "-c", program, tmp_path, database_url or ""]
+    options = {"stdin": PIPE, "stdout": PIPE, "bufsize": 0, "cwd": request.config.rootpath}
+    with Popen(command, **options) as one, Popen(command, **options) as other:
+        for process in (one, other):
+            process.stdout.readline()
+        for process in (one, other):
+            process.stdin.write(b"\n")
+    assert (one.returncode, other.returncode) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "url", ["mysql://me:hunter2@127.0.0.1/db", "hunter2", "postgres://a:hunter2"]
+)
+def test_a_wrong_address_is_refused_without_being_quoted(url):
+    with pytest.raises(BadSetting, match="should look like postgresql://") as caught:
+        Database(Settings(database_url=url))
+    assert "hunter2" not in str(caught.value)
+
+
+async def test_a_server_that_is_away_is_reported_without_the_password():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"postgresql://me:hunter2@127.0.0.1:{deaf.getsockname()[1]}/db"
+        with pytest.raises(DatabaseAway, match="Connection refused") as caught:
+            await Database(Settings(database_url=url)).__aenter__()
+    assert "hunter2" not in str(caught.value)
+
+
+async def test_a_file_that_is_no_database_is_reported(tmp_path):
+    (tmp_path / "council.db").write_text("Not a database. " * 100)
+    with pytest.raises(DatabaseAway, match="not a database"):
+        await Database(Settings(home=tmp_path)).__aenter__()
