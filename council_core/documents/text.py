@@ -7,34 +7,8 @@ from council_core.documents.document import Unreadable
 
 MAX_CHARACTERS = 100_000_000
 
-# Given every code page to choose from, a detector reads a short file's "£50" as "Ł50".
-_ENCODINGS = [
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-32",
-    "cp1252",
-    "cp932",
-    "cp949",
-    "gb18030",
-]
-_COLOR_CODE = re.compile(rb"\x1b\[[\d;]*m")  # as in a terminal's log
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
-
-
-def decode(data: bytes) -> str:
-    import chardet
-
-    data = _COLOR_CODE.sub(b"", data)
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
-    try:
-        return data.decode(encoding or "")
-    except (LookupError, UnicodeError) as error:
-        raise Unreadable(
-            "it is not text in a known encoding; save it as PDF, .docx, .xlsx or UTF-8 text"
-        ) from error
 
 
 def clean(text: str) -> str:

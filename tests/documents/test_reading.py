@@ -79,6 +79,38 @@ def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
     assert read_file("NOTES.TXT", data).sections == (Section("", text),)
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.md", "a.html"])
+@pytest.mark.parametrize(
+    "english",
+    ["", "The allowance is paid once a year in one sum.\n" * 60],
+    ids=["alone", "after English"],
+)
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Zwrot kosztów podróży następuje w ciągu miesiąca"),
+        ("cp1250", "Příspěvek se vyplácí jednou ročně"),
+        ("cp1251", "Иван Петров; Москва"),
+        ("cp1253", "Το επίδομα καταβάλλεται κάθε χρόνο"),
+        *(("cp1252", text) for text in ["£50", "José paid €5", "naïve", "¥300", "Søren; Åsa"]),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_windows_code_page_reads_like_utf8(name, english, encoding, text):
+    saved, clean = (read_file(name, (english + text).encode(each)) for each in (encoding, "utf-8"))
+    assert saved.sections == clean.sections
+
+
+def test_a_page_that_names_its_charset_is_believed():
+    page = '<html><meta charset="windows-1250"><p>5 zł'.encode("cp1250")
+    assert read_file("a.html", page).sections[0].text == "5 zł"
+
+
+def test_too_few_letters_to_tell_the_code_page_bring_a_warning():
+    (warning,) = read_file("a.txt", b"The na\xefve").warnings
+    assert "save it as UTF-8" in warning
+
+
 def test_utf8_in_mixed_scripts_is_not_mistaken_for_a_code_page():
     text = "Plan,Price\nПиба Водиги,10\nZürich,4"
     assert read_file("a.txt", text.encode()).sections[0].text == text

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from io import StringIO
 
 from council_core.documents.document import Document, Unreadable
+from council_core.documents.encoding import decode
 from council_core.documents.tables import Table, tables_in
-from council_core.documents.text import decode
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
 _SAMPLE_SIZE = 64_000
 
 
 def read(name: str, data: bytes) -> Document:
-    text = decode(data)
+    text, warnings = decode(data)
     if declared := _SEPARATOR_LINE.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -23,7 +23,7 @@ def read(name: str, data: bytes) -> Document:
         separator = max("\t;,|", key=lambda candidate: _fit(text[:_SAMPLE_SIZE], candidate))
     tables = tables_in(_rows(text, separator))
     sections = tuple(section for table in tables for section in table.sections())
-    return Document(name, sections, _overflow_warnings(tables))
+    return Document(name, sections, warnings + _overflow_warnings(tables))
 
 
 def _fit(sample: str, separator: str) -> int:

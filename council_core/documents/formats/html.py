@@ -8,10 +8,11 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from council_core.documents.document import Document, Unreadable
+from council_core.documents.encoding import decode
 from council_core.documents.formats.counters import counter
 from council_core.documents.outline import Block, Grid, Heading, inline, sections_of
 from council_core.documents.tables import check_size
-from council_core.documents.text import clean, decode, raised, struck
+from council_core.documents.text import clean, raised, struck
 
 MAX_DEPTH = 100
 
@@ -30,9 +31,10 @@ class _Words(str):
 
 
 def read(name: str, data: bytes) -> Document:
+    decoded, warnings = decode(data)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     # The parser drops whatever follows these closing tags, which browsers still show.
-    markup = re.sub(r"(?i)</(?:body|html)\s*>", "", clean(decode(data)))
+    markup = re.sub(r"(?i)</(?:body|html)\s*>", "", clean(decoded))
     page = etree.fromstring(markup.encode(), parser)
     if page is None:
         return Document(name, ())
@@ -41,7 +43,7 @@ def read(name: str, data: bytes) -> Document:
     blocks = _blocks(page)
     if not any(isinstance(block, Heading) and block.level == 1 for block in blocks):
         blocks.insert(0, Heading(0, page.findtext("head/title") or ""))
-    return Document(name, tuple(sections_of(blocks)))
+    return Document(name, tuple(sections_of(blocks)), warnings)
 
 
 def _blocks(element: Element) -> list[Block]:

@@ -7,8 +7,9 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 
 from council_core.documents.document import Document
+from council_core.documents.encoding import decode
 from council_core.documents.outline import Block, Heading, sections_of
-from council_core.documents.text import clean, decode
+from council_core.documents.text import clean
 
 _FRONT_MATTER = re.compile(r"\s*--- *\n([\w-]+ *:.*?)\n(?:---|\.\.\.) *$", re.DOTALL | re.MULTILINE)
 _TITLE = re.compile(r"^title *: *([^\s>|].*)\n?", re.MULTILINE | re.IGNORECASE)
@@ -17,12 +18,13 @@ _INLINE_PARSER = MarkdownIt()
 
 
 def read(name: str, data: bytes) -> Document:
-    text = clean(decode(data))
+    decoded, warnings = decode(data)
+    text = clean(decoded)
     if front_matter := _FRONT_MATTER.match(text):
         blocks = _with_front_matter(front_matter[1], list(_blocks(text[front_matter.end() :])))
     else:
         blocks = list(_blocks(text))
-    return Document(name, tuple(sections_of(blocks)))
+    return Document(name, tuple(sections_of(blocks)), warnings)
 
 
 def _with_front_matter(fields: str, blocks: list[Block]) -> list[Block]:

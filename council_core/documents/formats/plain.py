@@ -1,12 +1,14 @@
 """Plain text, source code, JSON and the like. A long file is cited by line."""
 
 from council_core.documents.document import SECTION_SIZE, Document, Section
+from council_core.documents.encoding import decode
 from council_core.documents.splitting import chunks
-from council_core.documents.text import clean, decode, numbered
+from council_core.documents.text import clean, numbered
 
 
 def read(name: str, data: bytes) -> Document:
-    pieces = chunks(clean(decode(data)), SECTION_SIZE)
+    decoded, warnings = decode(data)
+    pieces = chunks(clean(decoded), SECTION_SIZE)
     sections = []
     line = 1
     for piece in pieces:
@@ -15,4 +17,4 @@ def read(name: str, data: bytes) -> Document:
             lines = numbered("line", first, first + text.count("\n"))
             sections.append(Section(lines if len(pieces) > 1 else "", text))
         line += piece.count("\n")
-    return Document(name, tuple(sections))
+    return Document(name, tuple(sections), warnings)
