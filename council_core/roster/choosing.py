@@ -8,6 +8,7 @@ from council_core.models.model import Model
 from council_core.roster.choice import AGENT_PREFIX, FEWEST_SEATS, Choice
 from council_core.roster.conversations import channel_scope, picked
 from council_core.roster.lineup import OUTSIDE_LEAD_ID, Absence, Chair, Lineup, Role
+from council_core.roster.recall import recall
 from council_core.roster.saved import BUILT_IN_ID, SavedCouncil, find_preset, require_preset
 from council_core.roster.seating import Seating
 from council_core.settings import Config
@@ -53,12 +54,14 @@ class Chooser:
         if len(chairs) > 1 and not self.config.plan.council:
             if not self.place.public:
                 raise NotInPlan
-            chairs = [self._chair("1", agent.model if agent else members[0], role)]
+            model = self._first_in_service(agent.model if agent else None) or chairs[0].model
+            chairs = [self._chair("1", model.name, role)]
 
         lead_model = self._lead_model(turn.lead, pick.lead or pick.model, choice.lead)
         kept = candidates.choice.model_copy(update={"lead": turn.lead or choice.lead})
         if choice.model and (last.council or last.members):
             kept = last  # one turn with a single model does not unseat the thread's council
+        earlier = await recall(self.session, self.seating, conversation_id, self.asker, self.place)
         return Lineup(
             label=candidates.label,
             origin=origin,
@@ -71,6 +74,7 @@ class Chooser:
             remembered=kept.model_copy(
                 update={"agent": role.handle if turn.agent else last.agent, "depth": None}
             ),
+            recalled=tuple(earlier.roles),
         )
 
     def _agent(self, named: str | None, standing: str | None) -> tuple[Agent | None, list[Absence]]:
@@ -79,7 +83,7 @@ class Chooser:
         member = AGENT_PREFIX + handle.lower().removeprefix(AGENT_PREFIX)
         if named:
             self.seating.known_member(member, self.asker)
-        absence = self._absence(member)
+        absence = self._absence(member, needs_model=False)
         if absence and named:
             raise NotAllowed(f"{absence.name} {absence.private_reason or absence.reason}.")
         return (None, [absence]) if absence else (self.seating.agent_of(member), [])
@@ -157,9 +161,9 @@ class Chooser:
         only = members[0] if members else self._any_model().name
         return [only], f"{trouble}, so this is a single answer from {self.seating.name_of(only)}."
 
-    def _absence(self, member: str) -> Absence | None:
+    def _absence(self, member: str, *, needs_model: bool = True) -> Absence | None:
         name, agent = self.seating.name_of(member), self.seating.agent_of(member)
-        if reason := self.seating.why_out_of_service(member):
+        if reason := self.seating.why_out_of_service(member, needs_model=needs_model):
             return Absence(name=name, reason=reason)
         if agent and (reason := self.seating.why_sits_out(agent, self.asker, self.place)):
             return Absence(name=name, reason=_SAT_OUT, private_reason=reason)
@@ -176,7 +180,10 @@ class Chooser:
     def _lead_model(self, named: str | None, *standing: str | None) -> Model | None:
         if named:
             return self.seating.usable_model(named, self.asker)
-        usable = (name for name in standing if name and not self.seating.why_out_of_service(name))
+        return self._first_in_service(*standing)
+
+    def _first_in_service(self, *models: str | None) -> Model | None:
+        usable = (name for name in models if name and not self.seating.why_out_of_service(name))
         return self.seating.catalog.get(next(usable, ""))
 
     def _any_model(self) -> Model:

@@ -53,7 +53,11 @@ class Lineup(Frozen):
     caveat: str = ""
     remembered: Choice = Choice()
     """What the conversation falls back on next time."""
+    recalled: tuple[Role, ...] = ()
+    """The agents behind the earlier answers that the seats read."""
 
     @property
     def roles(self) -> set[Role]:
-        return {chair.role for chair in (*self.chairs, self.lead) if chair.role.handle}
+        """Every agent whose persona or knowledge can reach the answer."""
+        seated = {chair.role for chair in (*self.chairs, self.lead) if chair.role.handle}
+        return seated.union(self.recalled)

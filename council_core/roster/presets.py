@@ -81,7 +81,7 @@ class Presets:
                 )
             dependents = Dependents()
             if name is not None and name != preset.name:
-                await self._rename(session, actor, preset, name)
+                dependents = await self._rename(session, actor, preset, name)
             if members is not None and list(members) != before.members:
                 preset.members = seating.usable_members(members, actor, already=before.members)
                 change = f'changed the council "{preset.name}" to {_listed(preset)}'
@@ -127,13 +127,16 @@ class Presets:
                 raise Conflict(f'The council "{found[0].name}" is not deleted.')
             raise NotFound.among("deleted council", reference, (row[0].name for row in rows))
 
-    async def _rename(self, session: Session, actor: Person, preset: Preset, name: str) -> None:
+    async def _rename(
+        self, session: Session, actor: Person, preset: Preset, name: str
+    ) -> Dependents:
         old_name = preset.name
         was_default = self._is_workspace_default(preset.id, old_name)
         await _give_name(session, preset, name)
         if was_default and not self._is_workspace_default(preset.id, preset.name):
             raise Conflict(f'council.toml names "{old_name}" as the default, so it keeps its name.')
-        log_change(session, actor, f'renamed the council "{old_name}" to "{preset.name}"')
+        change = f'renamed the council "{old_name}" to "{preset.name}"'
+        return await self._announce(session, actor, preset, change)
 
     async def _announce(
         self, session: Session, actor: Person, preset: Preset, change: str

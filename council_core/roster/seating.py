@@ -6,31 +6,28 @@ from datetime import date
 
 from sqlmodel import select
 
-from council_core.access import Audience, Place
 from council_core.errors import NotAllowed, NotFound
 from council_core.models.catalog import Catalog
 from council_core.models.model import Model
 from council_core.roster.choice import AGENT_PREFIX, check_size, handle_of
+from council_core.roster.reach import Reach
 from council_core.store import Session, now
-from council_core.store.tables import Agent, Collection, ModelState, Person
+from council_core.store.tables import Agent, ModelState, Person
 
 
 @dataclass(frozen=True)
-class Seating:
+class Seating(Reach):
     """Reasons are clauses that follow the member's name: "alpha *is turned off*"."""
 
     catalog: Catalog
     states: Mapping[str, ModelState]
-    agents: Mapping[str, Agent]
-    collections: Mapping[str, Collection]
     today: date
 
     @classmethod
     async def load(cls, session: Session, catalog: Catalog) -> "Seating":
         states = {state.name_key: state for state in await session.exec(select(ModelState))}
-        agents = {agent.handle: agent for agent in await session.exec(select(Agent))}
-        collections = {c.id: c for c in await session.exec(select(Collection))} if agents else {}
-        return cls(catalog, states, agents, collections, now().date())
+        reach = await Reach.at_present(session)
+        return cls(reach.agents, reach.collections, catalog, states, now().date())
 
     def models(self) -> list[Model]:
         return [model for model in self.catalog if not self.why_out_of_service(model.name)]
@@ -50,15 +47,15 @@ class Seating:
         agent = self.agent_of(member)
         return agent.name if agent else member
 
-    def why_out_of_service(self, member: str) -> str | None:
+    def why_out_of_service(self, member: str, *, needs_model: bool = True) -> str | None:
+        """An agent needs its own model for a seat, but not to lend its persona and knowledge."""
         if handle_of(member) is None:
             return self._why_model_is_out(member)
-        agent = self.agent_of(member)
-        if agent is None or agent.deleted_at:
+        if (agent := self.agent_of(member)) is None or agent.deleted_at:
             return "was removed"
         if not agent.is_on:
             return "is turned off"
-        reason = self._why_model_is_out(agent.model)
+        reason = self._why_model_is_out(agent.model) if needs_model else None
         return reason and f"runs on {agent.model}, which {reason}"
 
     def why_set_aside(self, member: str, owner: Person) -> str | None:
@@ -67,19 +64,6 @@ class Seating:
         agent = self.agent_of(member)
         if agent and not self.is_open(agent, owner):
             return f"is not open to {owner.name}"
-        return None
-
-    def is_open(self, agent: Agent, person: Person) -> bool:
-        return all(audience.admits(person, owner) for audience, owner in self._audiences(agent))
-
-    def why_sits_out(self, agent: Agent, asker: Person, place: Place) -> str | None:
-        """For the asker's eyes only."""
-        if not self.is_open(agent, asker):
-            return "is not open to you"
-        if place.shared_outside and agent.collection_ids:
-            return "has knowledge, and this channel is shared outside the organization"
-        if not all(audience.reaches(place) for audience, _ in self._audiences(agent)):
-            return "is not allowed to answer here; ask it in a direct message"
         return None
 
     def known_member(self, typed: str, person: Person) -> str:
@@ -128,9 +112,3 @@ class Seating:
         if state and state.gone_as == model.provider_model:
             return "was retired by its provider"
         return None
-
-    def _audiences(self, agent: Agent) -> list[tuple[Audience, str]]:
-        """An agent reaches no further than any of its collections."""
-        sources = [self.collections[id_] for id_ in agent.collection_ids if id_ in self.collections]
-        own = (Audience(**agent.audience), agent.owner_id)
-        return [own, *((Audience(**each.audience), each.owner_id) for each in sources)]

@@ -56,9 +56,11 @@ async def of_conversation(
         .where(Run.conversation_id == conversation_id, Run.created_at <= until)
         .order_by(col(Run.created_at), col(Attachment.id))
     )
-    distinct = list(
-        {digest: (id_, name) for id_, name, digest in await session.exec(query)}.values()
-    )
+    latest: dict[str, tuple[int | None, str]] = {}
+    for id_, name, digest in await session.exec(query):
+        latest.pop(digest, None)  # a file that is sent again counts as new
+        latest[digest] = (id_, name)
+    distinct = list(latest.values())
     stored, seen = [], Counter[str]()
     for id_, name in distinct[-MOST_IN_A_CONVERSATION:]:
         row = await session.get_one(Attachment, id_)

@@ -1,13 +1,14 @@
 """Finds what the seats will read, and numbers it once for the whole run."""
 
 import asyncio
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from council_core.deliberation.fitting import passage_tokens
 from council_core.deliberation.seats import Passage, Turn
 from council_core.documents import passages as split_for_search
-from council_core.knowledge import Knowledge
+from council_core.knowledge import Hit, Knowledge
 from council_core.models.calls import estimate_tokens
 from council_core.roster.lineup import Lineup
 from council_core.runs.attachments import Stored
@@ -79,22 +80,43 @@ class Search:
         results = await asyncio.gather(
             *(self.knowledge.search(s, self.question, earlier=self._earlier) for s in scopes)
         )
-        hits = dict.fromkeys(hit for hits in results for hit in hits)
-        number = {hit: n for n, hit in enumerate(hits, start=len(evidence.passages) + 1)}
-        found = {s: tuple(number[hit] for hit in r) for s, r in zip(scopes, results, strict=True)}
         collections = await self.knowledge.collections.by_id(frozenset().union(*scopes))
-        added = (Passage(n, hit.source, hit.location, hit.text) for hit, n in number.items())
+        names = {id_: collection.name for id_, collection in collections.items()}
+        passage_of = _as_passages([hit for hits in results for hit in hits], names)
+        distinct = dict.fromkeys(passage_of.values())
+        number = {each: n for n, each in enumerate(distinct, start=len(evidence.passages) + 1)}
+        found = {
+            scope: tuple(dict.fromkeys(number[passage_of[hit]] for hit in hits))
+            for scope, hits in zip(scopes, results, strict=True)
+        }
+        added = (replace(passage, number=n) for passage, n in number.items())
         return evidence.model_copy(
             update={
                 "passages": (*evidence.passages, *added),
                 "found": {seat: found[scope] for seat, scope in scope_of.items() if scope},
-                "searched": (*evidence.searched, *sorted(c.name for c in collections.values())),
+                "searched": (*evidence.searched, *sorted(names.values())),
             }
         )
 
     @property
     def _earlier(self) -> list[str]:
         return [turn.text for turn in self.history if turn.author != COUNCIL]
+
+
+def _as_passages(hits: Sequence[Hit], collection_names: Mapping[str, str]) -> dict[Hit, Passage]:
+    """Copies of a passage come out equal. Different files of one name get their collection's."""
+    original: dict[tuple[str, str, str], Hit] = {}
+    homes: dict[str, set[str]] = defaultdict(set)
+    for hit in hits:
+        first = original.setdefault((hit.source, hit.location, hit.text), hit)
+        homes[hit.source].add(first.collection_id)
+
+    def passage(hit: Hit) -> Passage:
+        home = collection_names.get(original[hit.source, hit.location, hit.text].collection_id)
+        source = f"{hit.source} ({home})" if home and len(homes[hit.source]) > 1 else hit.source
+        return Passage(0, source, hit.location, hit.text)
+
+    return {hit: passage(hit) for hit in hits}
 
 
 def _too_long(documents: Sequence[Sequence[Passage]], room: int) -> set[int]:

@@ -7,6 +7,8 @@ from sqlmodel import col, select
 from council_core.deliberation.citations import drop_unknown
 from council_core.deliberation.seats import Turn
 from council_core.models.calls import estimate_tokens
+from council_core.roster.reach import Reach
+from council_core.roster.recall import MOST_RUNS, recall
 from council_core.runs.request import Request
 from council_core.runs.snapshot import State
 from council_core.store import Session
@@ -14,8 +16,7 @@ from council_core.store.tables import Person, Run
 
 COUNCIL = "Council"
 
-# More than any depth's cap holds, short of one-line questions with one-line answers.
-_MOST_RUNS = 1000
+_BARRED = "(This answer is not available to you.)"
 
 
 async def history_of(
@@ -23,16 +24,21 @@ async def history_of(
 ) -> tuple[Turn, ...]:
     """Oldest first. It runs one turn past `most_tokens`, so that fitting sees that it was cut."""
     earlier = (
-        select(Run.created_at, Person.name, Run.question, Run.answer)
+        select(Run.id, Run.created_at, Run.question, Run.answer)
+        .add_columns(col(Person.name))
         .join(Person)
         .where(Run.conversation_id == request.conversation_id, Run.created_at < asked_at)
         .where(Run.state != State.REFUSED)
         .order_by(col(Run.created_at).desc())
-        .limit(_MOST_RUNS)
+        .limit(MOST_RUNS)
     )
     said = [(remark.at, [Turn(remark.author, remark.text)]) for remark in request.remarks]
-    for at, asker, question, answer in await session.exec(earlier):
-        said.append((at, [Turn(asker, question), *[Turn(COUNCIL, answer)] * bool(answer)]))
+    runs = (await (await session.connection()).execute(earlier)).all()
+    barred = await _barred_run_ids(session, request) if runs else ()
+    for run in runs:
+        answer = _BARRED if run.id in barred else run.answer
+        reply = [Turn(COUNCIL, answer)] if answer else []
+        said.append((run.created_at, [Turn(run.name, run.question), *reply]))
 
     kept: list[Turn] = []
     for _, turns in sorted(said, key=lambda each: each[0], reverse=True):
@@ -41,6 +47,13 @@ async def history_of(
                 kept.append(turn)
                 most_tokens -= estimate_tokens(turn.text)
     return tuple(reversed(kept))
+
+
+async def _barred_run_ids(session: Session, request: Request) -> frozenset[str]:
+    reach = await Reach.at_present(session)
+    asker = await session.get_one(Person, request.asker_id)
+    recalled = await recall(session, reach, request.conversation_id, asker, request.place)
+    return recalled.barred_run_ids
 
 
 def for_history(answer: str, has_sources: bool) -> str:
