@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from council_core.errors import CouncilError
-from council_core.models.local import LocalModel, bytes_to_download, fetch
+from council_core.models.local import LocalModel, fetch
 
 MODEL = LocalModel("makers/Tiny-Instruct", "0123456789abcdef", download_bytes=40)
 
@@ -28,14 +28,9 @@ def ignore_progress(done, total):
     pass
 
 
-def test_a_model_in_several_seats_is_downloaded_once():
-    assert bytes_to_download([MODEL, MODEL]) == 40
-
-
 def test_a_cached_model_is_not_downloaded_again():
     MODEL.path.parent.mkdir()
     MODEL.path.touch()
-    assert bytes_to_download([MODEL]) == 0
     assert fetch(MODEL, lambda *_: pytest.fail("downloaded")) == MODEL.path
 
 

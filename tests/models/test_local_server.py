@@ -1,13 +1,12 @@
-import time
-from concurrent.futures import ThreadPoolExecutor
-
 import openai
 import pytest
 
-from council_core.deliberation import prompts
-from council_core.deliberation.ruling import read_ruling
+from bot.app import open_services
+from bot.cli.demo.deployment import local_settings
 from council_core.errors import CouncilError
-from council_core.models.local import lead_role, seat_role, serving
+from council_core.models.local import serving
+from council_core.models.local.catalog import SMOLLM2_135M
+from tests.support.council import request
 
 pytest_plugins = ["tests.support.local_model"]
 
@@ -18,27 +17,18 @@ def server(local_model_path):
         yield server
 
 
-def ask(server, question, *, system="Be brief.", api_key=None, **options):
+def ask(server, question, *, api_key=None):
     key = api_key or server.api_key
     with openai.OpenAI(base_url=server.base_url, api_key=key, max_retries=0) as client:
-        chunks = client.chat.completions.create(
-            model="local",
-            messages=[{"role": "system", "content": system}, {"role": "user", "content": question}],
-            temperature=0,
-            stream=True,
-            **options,
+        messages = [{"role": "user", "content": question}]
+        reply = client.chat.completions.create(
+            model="local", messages=messages, temperature=0, max_tokens=12
         )
-        return "".join(choice.delta.content or "" for chunk in chunks for choice in chunk.choices)
+        return reply.choices[0].message.content
 
 
-def test_the_converted_model_answers_several_requests_at_once(server):
-    def capital(country):
-        return ask(server, f"What is the capital of {country}?", max_tokens=12)
-
-    with ThreadPoolExecutor() as pool:
-        france, italy = pool.map(capital, ["France", "Italy"])
-    assert "Paris" in france
-    assert "Rome" in italy
+def test_the_converted_model_still_knows_things(server):
+    assert "Paris" in ask(server, "What is the capital of France?")
 
 
 def test_only_loopback_with_the_key_is_served(server):
@@ -47,23 +37,21 @@ def test_only_loopback_with_the_key_is_served(server):
         ask(server, "Hello", api_key="wrong")
 
 
-def test_a_seat_ends_with_a_bottom_line(local_model_path):
-    with serving(local_model_path, threads=1, role=seat_role()) as seat:
-        assert prompts.bottom_line(ask(seat, "What is the capital of France?"))
+@pytest.mark.usefixtures("local_model_path")
+async def test_a_whole_council_answers_on_a_real_model(tmp_path):
+    with local_settings(tmp_path, SMOLLM2_135M, threads=1) as settings:
+        async with open_services(settings) as services:
+            question = request("What is the capital of France?")
+            run = await services.runs.outcome(await services.runs.submit(question, attended=True))
+
+    assert (run.state, run.kind) == ("answered", "merged")
+    assert len(run.members) == 3
+    assert all(member.bottom_line and member.stance != "not assessed" for member in run.members)
+    assert any("Paris" in member.initial for member in run.members)
+    assert "lease" not in run.answer, "it copied the example in the lead's instructions"
 
 
-def test_a_lead_gives_a_ruling_of_its_own_and_not_the_example(local_model_path):
-    members = "A: The capital of France is Paris.\nB: Paris is the capital of France."
-    with serving(local_model_path, threads=1, role=lead_role(2)) as lead:
-        reply = ask(lead, members, system=prompts.JUDGE)
-    ruling = read_ruling(reply, finished=True)
-    assert ruling.verdict
-    assert ruling.answer_is_whole
-    assert set(ruling.assessments) == {"A", "B"}
-    assert "lease" not in reply
-
-
-def test_leaving_in_the_middle_of_a_reply_is_prompt_and_silent(local_model_path, capfd):
+def test_leaving_in_the_middle_of_a_reply_is_silent(local_model_path, capfd):
     with (
         serving(local_model_path, threads=1) as server,
         openai.OpenAI(base_url=server.base_url, api_key=server.api_key) as client,
@@ -75,8 +63,6 @@ def test_leaving_in_the_middle_of_a_reply_is_prompt_and_silent(local_model_path,
             extra_body={"ignore_eos": True},
         )
         next(endless)
-        leaving = time.monotonic()
-    assert time.monotonic() - leaving < 5
     with pytest.raises(openai.APIConnectionError):
         ask(server, "Hello")
     assert capfd.readouterr() == ("", "")

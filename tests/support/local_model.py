@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from council_core.models.local import bytes_to_download, fetch
+from council_core.models.local import fetch
 from council_core.models.local.catalog import SMOLLM2_135M
 
 
@@ -12,6 +12,6 @@ from council_core.models.local.catalog import SMOLLM2_135M
 def local_model_path():
     for module in ("gguf", "huggingface_hub", "xllamacpp"):
         pytest.importorskip(module, reason="needs the demo extra")
-    if bytes_to_download([SMOLLM2_135M]) and not os.environ.get("CI"):
+    if not (SMOLLM2_135M.path.exists() or os.environ.get("CI")):
         pytest.skip(f"needs {SMOLLM2_135M.repo}; set CI=1 to download it")
     return fetch(SMOLLM2_135M, lambda done, total: None)

@@ -36,10 +36,12 @@ def demo_settings(*, only_local: bool) -> Iterator[Settings]:
 
 
 @contextmanager
-def local_settings(home: Path, model: local.LocalModel) -> Iterator[Settings]:
+def local_settings(
+    home: Path, model: local.LocalModel, threads: int | None = None
+) -> Iterator[Settings]:
     say(f"Demo, on a tiny local model: {model.name} takes all three seats.", style="bold")
-    say("It shows how a council works, but it is often wrong. Do not act on what it says.")
-    with local.serving(_fetched(model)) as server:
+    say("It shows how a council works. A model this small often errs, and misses dissent.")
+    with local.serving(_fetched(model), threads=threads) as server:
         seat = ModelConfig(
             model=model.name,
             base_url=server.base_url,

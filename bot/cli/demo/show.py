@@ -18,10 +18,10 @@ from council_core.runs.snapshot import Snapshot
 from council_core.settings import Settings
 
 QUESTION = """\
-Our refund policy says: "A customer who cancels within 30 days of purchase gets a full refund. \
-After 30 days there is no refund, only store credit."
+The handbook says: "Unused holiday carries over until 31 March." A newer memo from HR says: \
+"From this year, unused holiday carries over until 30 June."
 
-A customer cancelled 45 days after purchase and asks for a full refund. What do they get?"""
+Until when can I use my unused holiday?"""
 
 
 def run_demo(*, local: bool, straight_to_web: bool) -> int:
@@ -47,7 +47,7 @@ def _show_question() -> None:
     say("\nThe question", style="bold")
     screen = console()
     if screen.is_terminal:
-        screen.print(Padding(Prose(QUESTION), (0, 2, 1)), width=min(screen.width, READING_WIDTH))
+        screen.print(Padding(Prose(QUESTION), (0, 2, 1, 2)), width=min(screen.width, READING_WIDTH))
     else:
         say(f"{QUESTION}\n")
 

@@ -13,13 +13,13 @@ _PROSE = r"""
 sentence ::= [A-Z] clause
 clause ::= [^.:<>\n]{10,240} "."
 """
-_SEAT_GRAMMAR = r'root ::= sentence " " sentence "\n\nBottom line: " sentence' + _PROSE
+_SEAT_GRAMMAR = r'root ::= sentence (" " sentence)? "\n\nBottom line: " sentence' + _PROSE
 
 # SmolLM2 copies out long instructions and their examples, so it gets one line in their place.
 _SEAT_TASK = "You are an adviser. Answer the question briefly, from the facts given."
 _LEAD_TASK = "You lead a council. Answer the question, then say what each member concluded."
 
-_SEAT_TEMPERATURE = 0.5  # enough for seats to differ, too little for them to wander
+_SEAT_TEMPERATURE = 0.2  # enough for seats to differ, too little for them to wander
 
 
 def shaped(chat: Chat) -> Chat:
