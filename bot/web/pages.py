@@ -8,7 +8,7 @@ from fastapi import APIRouter, Header, Response
 from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from bot.web.context import TheWeb
+from bot.web.widget import TheSite
 from council_core.errors import NotAllowed
 
 _FOLDER = Path(__file__).parent
@@ -48,9 +48,8 @@ async def widget_script() -> Response:
 
 
 @router.get("/widget/{handle}/launcher")
-async def launcher(web: TheWeb, handle: str, origin: Annotated[str, Header()] = "") -> Response:
+async def launcher(site: TheSite, origin: Annotated[str, Header()] = "") -> Response:
     """Lets the script on a host page find out whether to show its button."""
-    site = await web.widgets.answering(handle)
     if origin not in site.widget.origins:
         raise NotAllowed("This site is not one of the widget's allowed origins.")
     headers = {"Access-Control-Allow-Origin": origin, "Cache-Control": "no-store"}
@@ -59,9 +58,8 @@ async def launcher(web: TheWeb, handle: str, origin: Annotated[str, Header()] = 
 
 @router.get("/widget/{handle}/")
 async def widget_page(
-    web: TheWeb, handle: str, sec_fetch_dest: Annotated[str, Header()] = ""
+    site: TheSite, sec_fetch_dest: Annotated[str, Header()] = ""
 ) -> Response:
-    site = await web.widgets.answering(handle)
     if sec_fetch_dest == "document":
         raise NotAllowed("The widget opens only inside a page of its allowed origins.")
     return _page("widget.html", framed_by=site.widget.origins)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -69,14 +68,13 @@ class Reader:
             changed.append(run)
             return self.view(run)
 
-        async with aclosing(run_events(self.services.runs, run_id, shown)) as events:  # type: ignore[type-var]
-            async for event in events:
-                if event.event == "text":
-                    yield _draft_event(draft.add(event.data))
-                    continue
-                yield event
-                if not (run := changed.pop()).is_over:
-                    yield _draft_event(draft.become(run.answer))
+        async for event in run_events(self.services.runs, run_id, shown):
+            if event.event == "text":
+                yield _draft_event(draft.add(event.data))
+                continue
+            yield event
+            if not (run := changed.pop()).is_over:
+                yield _draft_event(draft.become(run.answer))
 
     def _seen(self, run: Snapshot) -> Snapshot:
         return for_visitor(run, self.visit.agent_name) if self.visit else run

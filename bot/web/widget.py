@@ -1,5 +1,6 @@
 """What the widget's frame asks of the server. A visitor is whoever holds a token they made up."""
 
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Request
@@ -8,7 +9,8 @@ from pydantic import BaseModel
 from bot.web.context import Body, RandomId, TheWeb
 from bot.web.reading import Reader, Skip, Visit, run_routes
 from bot.web.views import TurnsView, TurnView
-from council_core.widgets import Site
+from council_core.store import DatabaseAway
+from council_core.widgets import UNAVAILABLE, Site
 
 
 class About(BaseModel):
@@ -20,8 +22,11 @@ class Question(Body):
     key: RandomId
 
 
-async def _site(web: TheWeb, handle: str) -> Site:
-    return await web.widgets.answering(handle)
+async def _site(web: TheWeb, handle: str) -> AsyncIterator[Site]:
+    try:
+        yield await web.widgets.answering(handle)
+    except DatabaseAway:
+        raise DatabaseAway(UNAVAILABLE) from None  # its own message can name the database's host
 
 
 TheSite = Annotated[Site, Depends(_site)]

@@ -4,9 +4,8 @@ from council_core.deliberation.notes import NO_CREDITS_FOR_DEBATE
 from council_core.deliberation.positions import AnswerKind, Status
 from council_core.runs.snapshot import Member, Problem, Snapshot
 
-_UNAVAILABLE = Problem(
-    code="unavailable", message="Sorry, I cannot answer right now. Please try again later."
-)
+UNAVAILABLE = "Sorry, I cannot answer right now. Please try again later."
+
 _UNMERGED = "The council could not merge its views, so this is the strongest single response."
 
 _OF_A_RUN = {"id", "question", "created_at", "state", "phase", "answer", "kind", "citations"}
@@ -29,7 +28,7 @@ def for_visitor(run: Snapshot, agent_name: str) -> Snapshot:
         passages=run.passages,
         caveat=_UNMERGED if run.kind is AnswerKind.STRONGEST_SINGLE else "",
         notes=tuple(note for note in run.notes if note != NO_CREDITS_FOR_DEBATE),
-        error=run.error and _UNAVAILABLE,
+        error=run.error and Problem(code="unavailable", message=UNAVAILABLE),
     )
 
 

@@ -7,7 +7,10 @@ export class Attachments {
   files = [];
   list = element("div", { class: "attachments" });
   #input = element("input", { type: "file", multiple: true });
-  button = iconButton("attach", "Attach files", { id: "attach", onclick: () => this.#input.click() });
+  button = iconButton("attach", "Attach files", {
+    id: "attach",
+    onclick: () => this.#input.click(),
+  });
 
   constructor(limits, { onChange, onProblem }) {
     Object.assign(this, { limits, onChange, onProblem });
@@ -23,7 +26,10 @@ export class Attachments {
     addEventListener("dragover", (event) => event.preventDefault());
     addEventListener("drop", (event) => take(event, event.dataTransfer));
     // Word and Excel put a picture of the copied text beside it, and the text is what is meant.
-    addEventListener("paste", (event) => event.clipboardData.getData("text") || take(event, event.clipboardData));
+    addEventListener(
+      "paste",
+      (event) => event.clipboardData.getData("text") || take(event, event.clipboardData),
+    );
   }
 
   clear() {
@@ -35,10 +41,14 @@ export class Attachments {
     const all = [...this.files, ...files.filter((file) => file.size <= largest_file)];
     const refusals = files
       .filter((file) => file.size > largest_file)
-      .map((file) => `${file.name} is over ${largest_file / 2 ** 20} MB; split it into smaller files.`);
+      .map(
+        (file) => `${file.name} is over ${largest_file / 2 ** 20} MB; split it into smaller files.`,
+      );
     if (all.length > most_files) {
       const names = all.slice(most_files).map((file) => file.name);
-      refusals.push(`A question can have up to ${most_files} attachments. Not added: ${names.join(", ")}.`);
+      refusals.push(
+        `A question can have up to ${most_files} attachments. Not added: ${names.join(", ")}.`,
+      );
     }
     this.onProblem({ message: refusals.join("\n") });
     this.#set(all.slice(0, most_files));
@@ -51,7 +61,12 @@ export class Attachments {
         this.#set(this.files.filter((other) => other !== file));
         this.button.focus();
       };
-      return element("span", { class: "chip" }, file.name, iconButton("close", `Remove ${file.name}`, { onclick }));
+      return element(
+        "span",
+        { class: "chip" },
+        file.name,
+        iconButton("close", `Remove ${file.name}`, { onclick }),
+      );
     };
     fill(this.list, files.map(chip));
     this.onChange();

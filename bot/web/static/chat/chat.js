@@ -37,7 +37,8 @@ export function startChat(api, me, signInProblem) {
   }
 
   function showTitle() {
-    const title = sidebar.titleOf(current) ?? byId("thread").querySelector(".question p")?.textContent;
+    const title =
+      sidebar.titleOf(current) ?? byId("thread").querySelector(".question p")?.textContent;
     byId("title").textContent = title ?? "New conversation";
   }
 

@@ -9,7 +9,10 @@ export const extras = {
   whileRunning: (turn) => [turn.signalButton("Answer now", "answer-now")],
   afterwards: (turn) => [
     turn.run.html && navigator.clipboard && copyButton(turn),
-    turn.run.cost && iconButton("download", "Export as Markdown", { onclick: () => turn.attempt(() => download(turn)) }),
+    turn.run.cost &&
+      iconButton("download", "Export as Markdown", {
+        onclick: () => turn.attempt(() => download(turn)),
+      }),
   ],
 };
 

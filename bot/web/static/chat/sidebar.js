@@ -26,8 +26,14 @@ export class Sidebar {
       onOpen(link.href);
     });
     byId("menu").addEventListener("click", () => setDrawer(true));
-    byId("app").addEventListener("click", (event) => event.target === byId("app") && setDrawer(false));
-    byId("sidebar").addEventListener("keydown", (event) => event.key === "Escape" && setDrawer(false));
+    byId("app").addEventListener(
+      "click",
+      (event) => event.target === byId("app") && setDrawer(false),
+    );
+    byId("sidebar").addEventListener(
+      "keydown",
+      (event) => event.key === "Escape" && setDrawer(false),
+    );
     matchMedia("(max-width: 48rem)").addEventListener("change", () => setDrawer(false));
   }
 
@@ -46,14 +52,22 @@ export class Sidebar {
   mark(current) {
     this.#current = current;
     const link = ({ id, title }) =>
-      element("li", {}, element("a", { href: `?c=${id}`, title, "aria-current": id === current && "page" }, title));
+      element(
+        "li",
+        {},
+        element("a", { href: `?c=${id}`, title, "aria-current": id === current && "page" }, title),
+      );
     const groups = Map.groupBy(this.#conversations, (each) => age(each.last_asked_at));
     const lists = [...groups].flatMap(([name, members]) => [
       element("p", { class: "label" }, name),
       element("ul", { "aria-label": name }, members.map(link)),
     ]);
     const onclick = () => this.refresh(this.#conversations);
-    fill(byId("conversations"), lists, this.#hasMore && button({ class: "quiet", onclick }, "Show more"));
+    fill(
+      byId("conversations"),
+      lists,
+      this.#hasMore && button({ class: "quiet", onclick }, "Show more"),
+    );
   }
 }
 

@@ -54,7 +54,12 @@ function opening(member, load) {
 function responses({ initial_html, final_html, read, cost }) {
   const sources = new Sources("What it read", read);
   const texts = final_html
-    ? [label("Initial response"), sources.prose(initial_html), label("Final response"), sources.prose(final_html)]
+    ? [
+        label("Initial response"),
+        sources.prose(initial_html),
+        label("Final response"),
+        sources.prose(final_html),
+      ]
     : [label("Initial and final response"), sources.prose(initial_html)];
   return [...texts, sources.node, cost && element("p", { class: "fine" }, cost)];
 }

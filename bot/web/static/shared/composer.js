@@ -4,7 +4,12 @@ import { element, fill, randomId } from "./dom.js";
 import { iconButton } from "./icons.js";
 
 export class Composer {
-  input = element("textarea", { rows: 1, dir: "auto", "aria-label": "Your question", placeholder: "Ask a question" });
+  input = element("textarea", {
+    rows: 1,
+    dir: "auto",
+    "aria-label": "Your question",
+    placeholder: "Ask a question",
+  });
   #send = iconButton("send", "Send", { type: "submit", class: "icon primary" });
   #problem = element("p", { class: "notice error", role: "alert" });
   #key = randomId();

@@ -1,7 +1,8 @@
 import { button } from "./dom.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-const THUMB = "M7 11v9H4v-9zM7 11l4-7c2 0 2.5 1.5 2 3.5L12.5 10H18c1.5 0 2.2 1.2 2 2.4l-1.2 6C18.6 19.4 17.8 20 17 20H7";
+const THUMB =
+  "M7 11v9H4v-9zM7 11l4-7c2 0 2.5 1.5 2 3.5L12.5 10H18c1.5 0 2.2 1.2 2 2.4l-1.2 6C18.6 19.4 17.8 20 17 20H7";
 const PATHS = {
   attach: "M20 11.5l-8 8a5 5 0 0 1-7-7l8-8a3.3 3.3 0 0 1 4.7 4.7l-8 8a1.6 1.6 0 0 1-2.3-2.3L15 7.5",
   chevron: "M7 10l5 5 5-5",

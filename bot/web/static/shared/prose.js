@@ -27,7 +27,11 @@ export class Draft {
 
   #lastLine() {
     let node = this.node;
-    while (node.lastElementChild?.matches("blockquote, li, ol, p, pre, pre > code, table, tbody, td, tr, ul")) {
+    while (
+      node.lastElementChild?.matches(
+        "blockquote, li, ol, p, pre, pre > code, table, tbody, td, tr, ul",
+      )
+    ) {
       node = node.lastElementChild;
     }
     return node;
@@ -40,7 +44,12 @@ export class Sources {
 
   constructor(title, sources) {
     for (const { number, label, excerpt } of sources) {
-      const summary = element("summary", {}, element("span", { class: "cite" }, `${number}`), label);
+      const summary = element(
+        "summary",
+        {},
+        element("span", { class: "cite" }, `${number}`),
+        label,
+      );
       const details = element("details", {}, summary, element("p", {}, excerpt || "A picture."));
       this.#entries.set(`[${number}]`, { number, label, details });
     }

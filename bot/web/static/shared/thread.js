@@ -7,7 +7,10 @@ const NO_EXTRAS = { whileRunning: () => [], afterwards: () => [] };
 
 export class Thread {
   #list = element("div", { class: "turns" });
-  #earlier = button({ class: "small earlier", hidden: true, onclick: () => this.#showEarlier() }, "Show earlier questions");
+  #earlier = button(
+    { class: "small earlier", hidden: true, onclick: () => this.#showEarlier() },
+    "Show earlier questions",
+  );
   #status = element("p", { class: "unseen", role: "status" });
   #leaving = new AbortController();
   #following = new Set();

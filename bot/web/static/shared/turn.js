@@ -17,9 +17,22 @@ export class Turn {
   /** `extras` has the page's own buttons: `whileRunning(turn)` and `afterwards(turn)`. */
   constructor({ run, attachments, helpful }, api, extras) {
     Object.assign(this, { run, helpful, api, extras });
-    const files = attachments.map((name) => element("span", { class: "chip" }, icon("attach"), name));
-    const question = element("div", { class: "question" }, element("p", { dir: "auto" }, run.question), files);
-    this.node = element("article", { class: "turn", tabindex: -1 }, question, this.#reply, this.#problem);
+    const files = attachments.map((name) =>
+      element("span", { class: "chip" }, icon("attach"), name),
+    );
+    const question = element(
+      "div",
+      { class: "question" },
+      element("p", { dir: "auto" }, run.question),
+      files,
+    );
+    this.node = element(
+      "article",
+      { class: "turn", tabindex: -1 },
+      question,
+      this.#reply,
+      this.#problem,
+    );
     if (!run.is_over) this.#begin();
     this.#show(run);
   }
@@ -93,7 +106,13 @@ export class Turn {
   #footer() {
     const { html, answerer, cost } = this.run;
     const facts = element("span", { class: "fine" }, [answerer, cost].filter(Boolean).join(" · "));
-    return element("div", { class: "actions" }, html && this.#thumbs(), this.extras.afterwards(this), facts);
+    return element(
+      "div",
+      { class: "actions" },
+      html && this.#thumbs(),
+      this.extras.afterwards(this),
+      facts,
+    );
   }
 
   #thumbs() {

@@ -1,10 +1,12 @@
 // The script that a website includes. It adds a button; the conversation itself lives in a frame,
-// where neither the site's styles nor its scripts reach.
+// where the site's styles do not reach.
 (async ({ src, dataset }) => {
   const root = new URL(`widget/${encodeURIComponent(dataset.agent)}/`, src);
   const response = await fetch(`${root}launcher`, { credentials: "omit" }).catch(() => null);
   if (!response?.ok) {
-    console.warn(`Council: the widget "${dataset.agent}" is off, or not allowed on ${location.origin}.`);
+    console.warn(
+      `Council: the widget "${dataset.agent}" is off, or not allowed on ${location.origin}.`,
+    );
     return;
   }
   const { name } = await response.json();
@@ -27,6 +29,14 @@
     @media (max-width: 480px) { iframe { inset: 0; width: 100%; height: 100%; border-radius: 0; } }
   `);
 
+  // What is kept here lets the conversation follow the visitor from page to page.
+  let tab = {};
+  try {
+    tab = sessionStorage;
+  } catch {
+    // The visitor blocks storage, so their conversation lasts for this page.
+  }
+
   const button = Object.assign(document.createElement("button"), { textContent: `Ask ${name}` });
   const frame = Object.assign(document.createElement("iframe"), { title: name, hidden: true });
   const show = (isOpen) => {
@@ -35,11 +45,13 @@
     (isOpen ? frame : button).focus();
   };
   button.addEventListener("click", () => {
-    frame.src ||= root;
+    frame.src ||= `${root}#${tab[root] ?? ""}`;
     show(true);
   });
   addEventListener("message", ({ source, data }) => {
-    if (source === frame.contentWindow && data === "close") show(false);
+    if (!source || source !== frame.contentWindow) return;
+    if (data.token) tab[root] = data.token;
+    if (data.isClosed) show(false);
   });
 
   const host = document.createElement("council-widget");

@@ -14,31 +14,25 @@ const thread = new Thread(byId("thread"), {
   onProblem: (problem) => composer.showProblem(problem),
 });
 
-/** Kept while the tab is open, so that the conversation follows the visitor from page to page. */
-function visitorToken({ isNew }) {
-  try {
-    if (isNew || !sessionStorage[location.pathname]) sessionStorage[location.pathname] = randomId();
-    return sessionStorage[location.pathname];
-  } catch {
-    return randomId(); // the browser denies storage to frames
-  }
-}
+// Only an allowed origin can be the parent.
+const tell = (message) => parent.postMessage(message, "*");
+const close = () => tell({ isClosed: true });
 
-function open({ isNew }) {
+/** The launcher keeps the token, because browsers may deny storage to another site's frame. */
+function open(token) {
+  tell({ token });
   composer.showProblem(null);
   composer.input.focus();
-  thread.open(new Api({ "X-Council-Visitor": visitorToken({ isNew }) }), "turns");
+  thread.open(new Api({ "X-Council-Visitor": token }), "turns");
 }
 
-const close = () => parent.postMessage("close", "*");
-
 byId("new").append(icon("plus"));
-byId("new").addEventListener("click", () => open({ isNew: true }));
+byId("new").addEventListener("click", () => open(randomId()));
 byId("close").append(icon("close"));
 byId("close").addEventListener("click", close);
 addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && close());
 
-open({ isNew: false });
+open(location.hash.slice(1) || randomId());
 try {
   const { name } = await new Api().get("about");
   document.title = byId("title").textContent = name;

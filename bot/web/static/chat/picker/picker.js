@@ -2,16 +2,23 @@
 
 import { button, element, fill } from "../../shared/dom.js";
 import { icon, iconButton } from "../../shared/icons.js";
-import { keepingFocus } from "./focus.js";
 import { Members } from "./members.js";
 import { Presets } from "./presets.js";
+import { redraw } from "./redraw.js";
 
 const TITLE = "Model, thinking effort & answer mode";
+const HINT = "Your pick is for this conversation. Presets are shared with the whole organization.";
 
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
 
 export class Picker {
-  button = button({ id: "picker-button", class: "quiet", title: TITLE, "aria-haspopup": "dialog", onclick: () => this.#open() });
+  button = button({
+    id: "picker-button",
+    class: "quiet",
+    title: TITLE,
+    "aria-haspopup": "dialog",
+    onclick: () => this.#open(),
+  });
   #settings = element("div", { class: "settings" });
   #problem = element("p", { class: "notice caveat", role: "alert" });
   #news = element("p", { class: "notice", role: "status" });
@@ -30,13 +37,23 @@ export class Picker {
     const close = iconButton("close", "Close", { onclick: () => this.dialog.close() });
     this.dialog = element(
       "dialog",
-      { class: "picker", "aria-label": TITLE, onclick: ({ target }) => target === this.dialog && this.dialog.close() },
+      {
+        class: "picker",
+        "aria-label": TITLE,
+        onclick: ({ target }) => target === this.dialog && this.dialog.close(),
+      },
       element("div", { class: "head" }, element("h2", {}, TITLE), close),
       element("div", { class: "body" }, this.#settings, this.council),
-      element("div", { class: "messages" }, this.#problem, this.#news),
+      element(
+        "div",
+        { class: "messages" },
+        this.#problem,
+        this.#news,
+        element("p", { class: "fine" }, HINT),
+      ),
     );
     document.body.append(this.dialog);
-    selection.addEventListener("change", () => keepingFocus(this.dialog, () => this.#render()));
+    selection.addEventListener("change", () => this.#render());
     addEventListener("resize", () => this.#place());
     this.#renderButton();
   }
@@ -59,7 +76,13 @@ export class Picker {
     const trouble = view?.problem?.message ?? view?.caveat ?? "";
     const problem = hasTooFew ? options.too_few_seats : trouble;
     if (this.#problem.textContent !== problem) this.#problem.textContent = problem;
-    fill(this.#settings, this.#modelRow(), this.#effortRow(), options.agents.length > 0 && this.#agentRow(), this.#councilRow());
+    redraw(
+      this.#settings,
+      this.#modelRow(),
+      this.#effortRow(),
+      options.agents.length > 0 && this.#agentRow(),
+      this.#councilRow(),
+    );
     this.council.hidden = !state.isCouncil;
     this.members.render();
     this.presets.render();
@@ -73,8 +96,13 @@ export class Picker {
     const depth = state.depth ?? options.default_depth;
     const name = state.isCouncil ? council : (this.#singleModel ?? "Model");
     const details = [agent, view && depth && capital(depth)].filter(Boolean).join(" · ");
-    fill(this.button, element("span", { class: "name" }, name), element("span", { class: "details" }, details), icon("chevron"));
-    this.button.ariaLabel = `${name} ${details}: ${TITLE}`;
+    fill(
+      this.button,
+      element("span", { class: "name" }, name),
+      " ",
+      element("span", { class: "details" }, details),
+      icon("chevron"),
+    );
   }
 
   get #singleModel() {
@@ -85,9 +113,16 @@ export class Picker {
   #modelRow() {
     const { state, options } = this.selection;
     const choices = options.models.map(({ member, name }) => [member, name]);
-    const onchange = (model) => this.selection.change({ model, isPicked: state.isPicked || !state.isCouncil });
+    const onchange = (model) =>
+      this.selection.change({ model, isPicked: state.isPicked || !state.isCouncil });
     return state.isCouncil
-      ? selectRow("Model", "Leads the council", [["", "The first member"], ...choices], state.model, onchange)
+      ? selectRow(
+          "Model",
+          "Leads the council",
+          [["", "The first member"], ...choices],
+          state.model,
+          onchange,
+        )
       : selectRow("Model", "Answers alone", choices, this.#singleModel, onchange);
   }
 
@@ -95,7 +130,13 @@ export class Picker {
     const { state, options } = this.selection;
     const choices = options.agents.map(({ member, name }) => [member.slice("agent:".length), name]);
     const onchange = (agent) => this.selection.change({ agent });
-    return selectRow("Agent", "Its persona and knowledge", [["", "None"], ...choices], state.agent, onchange);
+    return selectRow(
+      "Agent",
+      "Its persona and knowledge",
+      [["", "None"], ...choices],
+      state.agent,
+      onchange,
+    );
   }
 
   #effortRow() {
@@ -103,11 +144,21 @@ export class Picker {
     const option = (depth) => {
       const checked = depth === (state.depth ?? options.default_depth);
       const onchange = () => this.selection.change({ depth });
-      const radio = element("input", { type: "radio", name: "depth", id: `depth-${depth}`, checked, onchange });
+      const radio = element("input", {
+        type: "radio",
+        name: "depth",
+        id: `depth-${depth}`,
+        checked,
+        onchange,
+      });
       return element("label", {}, radio, capital(depth));
     };
     const attributes = { class: "segments", role: "radiogroup", "aria-label": "Thinking effort" };
-    return row("Thinking effort", "More takes longer and costs more", element("div", attributes, options.depths.map(option)));
+    return row(
+      "Thinking effort",
+      "More takes longer and costs more",
+      element("div", attributes, options.depths.map(option)),
+    );
   }
 
   #councilRow() {
@@ -117,9 +168,15 @@ export class Picker {
         ? `${seated.length} members: about ${seated.length}× the cost and latency`
         : "Several members answer, and a lead merges";
     const onchange = ({ target }) => this.selection.setCouncil(target.checked);
-    const attributes = { type: "checkbox", role: "switch", id: "council-switch", "aria-label": "Council" };
+    const attributes = {
+      type: "checkbox",
+      role: "switch",
+      id: "council-switch",
+      "aria-label": "Council",
+    };
     const toggle = element("input", { ...attributes, checked: state.isCouncil, onchange });
-    const origin = !state.isPicked && view?.origin && element("span", { class: "chip" }, view.origin);
+    const origin =
+      !state.isPicked && view?.origin && element("span", { class: "chip" }, view.origin);
     return row("Council", hint, element("span", { class: "switch" }, origin, toggle));
   }
 }

@@ -1,8 +1,8 @@
 // "Presets": pick one, Save, Rename, Update to current, Delete and undo.
 
-import { button, byId, element, fill } from "../../shared/dom.js";
+import { button, byId, element } from "../../shared/dom.js";
 import { iconButton } from "../../shared/icons.js";
-import { keepingFocus } from "./focus.js";
+import { redraw } from "./redraw.js";
 import { Search } from "./search.js";
 
 const NEW = "new";
@@ -32,8 +32,11 @@ export class Presets {
   render() {
     const isSaving = this.#naming?.id === NEW;
     this.#save.hidden = isSaving;
-    fill(this.#saving, isSaving && this.#nameForm("Save", (name) => this.#create(name)));
-    fill(this.#list, this.#search.results(this.selection.options.presets, (preset) => this.#row(preset)));
+    redraw(this.#saving, isSaving && this.#nameForm("Save", (name) => this.#create(name)));
+    redraw(
+      this.#list,
+      this.#search.results(this.selection.options.presets, (preset) => this.#row(preset)),
+    );
   }
 
   #row(preset) {
@@ -41,27 +44,57 @@ export class Presets {
     const names = seats.filter((seat) => !seat.set_aside).map((seat) => seat.name);
     const isManaged = this.#managed === id;
     const use = button(
-      { id: `use-${id}`, class: "use", "aria-pressed": `${this.selection.state.presetId === id}`, onclick: () => this.selection.usePreset(preset) },
+      {
+        id: `use-${id}`,
+        class: "use",
+        "aria-pressed": `${this.selection.state.presetId === id}`,
+        onclick: () => this.selection.usePreset(preset),
+      },
       element("span", {}, name),
       element("span", { class: "fine" }, names.join(", ")),
     );
     const onclick = () => {
       this.#managed = isManaged ? null : id;
-      keepingFocus(this.node, () => this.render());
+      this.render();
       byId(`manage-${id}`).parentElement.scrollIntoView({ block: "nearest" });
     };
-    const manage = iconButton("more", `Manage ${name}`, { id: `manage-${id}`, "aria-expanded": `${isManaged}`, onclick });
-    return element("div", { class: "preset" }, use, manage, isManaged && this.#controls(preset));
+    const manage = iconButton("more", `Manage ${name}`, {
+      id: `manage-${id}`,
+      "aria-expanded": `${isManaged}`,
+      onclick,
+    });
+    // With the version in its markup, a row is redrawn whenever its handlers would be stale.
+    return element(
+      "div",
+      { class: "preset", "data-version": preset.version },
+      use,
+      manage,
+      isManaged && this.#controls(preset),
+    );
   }
 
   #controls(preset) {
-    if (this.#naming?.id === preset.id) return this.#nameForm("Rename", (name) => this.#rename(preset, name));
+    if (this.#naming?.id === preset.id)
+      return this.#nameForm("Rename", (name) => this.#rename(preset, name));
     return element(
       "div",
       { class: "controls" },
-      button({ id: "rename", class: "small", onclick: () => this.#startNaming(preset.id, preset.name) }, "Rename"),
-      button({ id: "update", class: "small", onclick: () => this.#attempt(() => this.#update(preset)) }, "Update to current"),
-      button({ id: "delete", class: "small danger", onclick: () => this.#attempt(() => this.#delete(preset)) }, "Delete"),
+      button(
+        { id: "rename", class: "small", onclick: () => this.#startNaming(preset.id, preset.name) },
+        "Rename",
+      ),
+      button(
+        { id: "update", class: "small", onclick: () => this.#attempt(() => this.#update(preset)) },
+        "Update to current",
+      ),
+      button(
+        {
+          id: "delete",
+          class: "small danger",
+          onclick: () => this.#attempt(() => this.#delete(preset)),
+        },
+        "Delete",
+      ),
     );
   }
 
@@ -73,20 +106,35 @@ export class Presets {
   }
 
   #nameForm(verb, act) {
-    const naming = this.#naming;
-    const oninput = ({ target }) => (naming.name = target.value);
-    const attributes = { id: "preset-name", type: "text", "aria-label": "Council name", placeholder: "Council name" };
-    const input = element("input", { ...attributes, value: naming.name, autocomplete: "off", oninput });
+    const oninput = ({ target }) => (this.#naming.name = target.defaultValue = target.value);
+    const attributes = {
+      id: "preset-name",
+      type: "text",
+      "aria-label": "Council name",
+      placeholder: "Council name",
+    };
+    const input = element("input", {
+      ...attributes,
+      value: this.#naming.name,
+      autocomplete: "off",
+      oninput,
+    });
     const cancel = () => {
       this.#naming = null;
-      keepingFocus(this.node, () => this.render());
+      this.render();
     };
     const onsubmit = (event) => {
       event.preventDefault();
-      this.#attempt(() => act(naming.name));
+      this.#attempt(() => act(this.#naming.name));
     };
     const submit = button({ id: "preset-submit", type: "submit", class: "small primary" }, verb);
-    return element("form", { class: "controls", onsubmit }, input, submit, iconButton("close", "Cancel", { onclick: cancel }));
+    return element(
+      "form",
+      { class: "controls", onsubmit },
+      input,
+      submit,
+      iconButton("close", "Cancel", { onclick: cancel }),
+    );
   }
 
   /** Refreshes after a refusal too: after a conflict, the next try starts from the newer version. */
@@ -100,7 +148,10 @@ export class Presets {
   }
 
   async #create(name) {
-    const { preset } = await this.api.call("POST", "presets", { name, members: this.selection.seated });
+    const { preset } = await this.api.call("POST", "presets", {
+      name,
+      members: this.selection.seated,
+    });
     this.#naming = null;
     return { use: preset, words: `Saved "${preset.name}" for the whole organization.` };
   }
@@ -113,7 +164,10 @@ export class Presets {
 
   async #update({ id, version }) {
     const { members } = this.selection.state;
-    const { preset, dependents } = await this.api.call("PATCH", `presets/${id}`, { version, members });
+    const { preset, dependents } = await this.api.call("PATCH", `presets/${id}`, {
+      version,
+      members,
+    });
     return { use: preset, words: `Updated "${preset.name}". ${dependents}` };
   }
 

@@ -71,7 +71,11 @@ export class Selection extends EventTarget {
   setCouncil(isCouncil) {
     const isModel = (member) => this.options.models.some((each) => each.member === member);
     const fallback = this.state.members.find(isModel) ?? this.options.models[0]?.member;
-    this.change({ isCouncil, isPicked: true, model: this.state.model ?? (isCouncil ? null : fallback) });
+    this.change({
+      isCouncil,
+      isPicked: true,
+      model: this.state.model ?? (isCouncil ? null : fallback),
+    });
   }
 
   /** Returns the member that had to make room, if any. */
@@ -94,7 +98,8 @@ export class Selection extends EventTarget {
 
   /** The members that would sit. The others stay listed, so that updating a preset keeps them. */
   get seated() {
-    const isSetAside = (member) => this.preset?.seats.find((seat) => seat.member === member)?.set_aside;
+    const isSetAside = (member) =>
+      this.preset?.seats.find((seat) => seat.member === member)?.set_aside;
     return this.state.members.filter((member) => this.#names.has(member) && !isSetAside(member));
   }
 
@@ -120,9 +125,17 @@ export class Selection extends EventTarget {
     const source = isPicked ? choice : outcome;
     const preset = this.options.presets.find((each) => each.id === source.council);
     const members = preset?.seats.map((seat) => seat.member) ?? source.members;
-    const isCouncil = Boolean(source.council) || members.length > 0 || problem?.code === "not_in_plan";
+    const isCouncil =
+      Boolean(source.council) || members.length > 0 || problem?.code === "not_in_plan";
     const model = choice.model ?? choice.lead;
-    this.state = { ...this.state, isPicked, isCouncil, model, depth: choice.depth, agent: choice.agent };
+    this.state = {
+      ...this.state,
+      isPicked,
+      isCouncil,
+      model,
+      depth: choice.depth,
+      agent: choice.agent,
+    };
     // With Council off the members are remembered, for when it is turned on again.
     if (isCouncil) Object.assign(this.state, { presetId: preset?.id ?? null, members });
   }

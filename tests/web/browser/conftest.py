@@ -1,0 +1,45 @@
+"""These tests share one browser, and so one event loop."""
+
+import shutil
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import async_playwright, expect
+
+from tests.support.council import Script
+from tests.support.model_server import ModelServer
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+
+expect.set_options(timeout=30_000)
+
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def browser():
+    if not CHROMIUM:
+        pytest.skip("needs Chromium on PATH")
+    async with async_playwright() as playwright:
+        # No name resolves, so that nothing a test provokes can leave this machine.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=[offline])
+        yield browser
+        await browser.close()
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def models():
+    async with ModelServer(Script()) as server:
+        yield server
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def page(browser):
+    """Keeps each address in `page.requested`. Fails on a script error or a breach of the policy."""
+    page, faults = await browser.new_page(reduced_motion="reduce"), []
+    page.requested = []
+    page.on("request", lambda request: page.requested.append(request.url))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+    yield page
+    await page.close()
+    assert faults == []

@@ -1,0 +1,57 @@
+"""The commands in the manual, run as they are written there."""
+
+import asyncio
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli import app
+from tests.support.council import add_person
+from tests.web.agents import add_agent
+from tests.web.client import page_http
+
+DOCS = Path(__file__).parents[2] / "docs"
+SITE = "https://council.example.com"
+
+
+@pytest.fixture
+def run_examples(server, monkeypatch):
+    """What each `council` command on a page prints, against the server's database."""
+    settings = server.services.settings.model_copy(update={"public_url": SITE})
+    monkeypatch.setattr("council_core.settings.load_settings", lambda: settings)
+
+    async def run(page):
+        printed = []
+        for line in re.findall(r"^council (.*)", (DOCS / page).read_text(), re.MULTILINE):
+            arguments = shlex.split(line, comments=True)
+            result = await asyncio.to_thread(CliRunner().invoke, app, arguments)
+            assert result.exit_code == 0, (line, result.exception, result.output)
+            printed.append(result.stdout.strip())
+        return printed
+
+    return run
+
+
+async def test_the_printed_links_sign_in_the_admins_and_a_member(server, run_examples):
+    await add_person(server.services, "Member")
+    names = []
+    async with page_http(f"{server.url}/chat/api/") as http:
+        for link in await run_examples("web.md"):
+            await http.post("session", json={"secret": link.removeprefix(f"{SITE}/chat/#")})
+            names.append((await http.get("session")).json()["name"])
+    assert names == ["the admins", "Member"]
+
+
+async def test_a_widget_is_turned_on_changed_listed_and_turned_off(server, run_examples):
+    await add_agent(server.services)
+    on, changed, listed, off = await run_examples("widget.md")
+    assert on.splitlines()[-1] in (DOCS / "widget.md").read_text()
+    assert changed == listed
+    assert "https://www.example.com" in listed
+    assert "20 an hour from each visitor, up to 500 credits" in listed
+    assert off == "The widget is off."
+    async with page_http(server.url) as http:
+        assert (await http.get("/widget/support/")).status_code == 404

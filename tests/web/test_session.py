@@ -1,0 +1,95 @@
+from uuid import uuid4
+
+import pytest
+
+from tests.support.council import add_person
+from tests.web.client import Refused, chat_as, link_for, page_http
+
+
+async def test_a_link_signs_in_once_with_a_cookie_that_scripts_and_other_sites_cannot_use(serve):
+    async with serve("https://council.example") as server, page_http(server.url) as http:
+        link = {"secret": (await link_for(server)).partition("#")[2]}
+        first = await http.post("/chat/api/session", json=link)
+        again = await http.post("/chat/api/session", json=link)
+    flags = set(first.headers["set-cookie"].split("; "))
+    assert {"HttpOnly", "SameSite=strict", "Secure", "Path=/chat"} <= flags
+    assert again.status_code == 401
+    assert "already used" in again.json()["error"]["message"]
+
+
+async def test_the_page_can_load_nothing_from_elsewhere_and_cannot_be_framed(server):
+    async with page_http(server.url) as http:
+        page = await http.get("/", follow_redirects=True)
+        described = (await http.get("/openapi.json")).json()["paths"]
+    assert page.url.path == "/chat/"
+    policy = page.headers["content-security-policy"]
+    assert "default-src 'none'" in policy
+    assert "frame-ancestors 'none'" in policy
+    assert "unsafe" not in policy
+    assert not [path for path in described if path.startswith(("/chat", "/widget"))]
+
+
+async def test_a_request_that_another_site_could_make_is_refused_despite_the_cookie(chat, models):
+    del chat.http.headers["X-Council-Page"]
+    with pytest.raises(Refused) as refusal:
+        await chat.send()
+    assert refusal.value.status == 403
+    assert not models.requests
+
+
+async def test_signing_out_or_leaving_the_workspace_ends_a_session(server, chat):
+    cookies = dict(chat.http.cookies)
+    await chat.call("DELETE", "session")
+    chat.http.cookies.update(cookies)
+    with pytest.raises(Refused, match="not signed in"):
+        await chat.call("GET", "conversations")
+
+    async with chat_as(server, await add_person(server.services, "Ann")) as ann:
+        await add_person(server.services, "Ann", member=False)
+        with pytest.raises(Refused, match="not signed in"):
+            await ann.send()
+
+
+async def test_nobody_else_can_reach_a_run_or_a_conversation_not_even_an_admin(server, chat):
+    async with chat_as(server, await add_person(server.services, "Ann")) as ann:
+        run = await ann.ask(model="beta")
+    chat.conversation = ann.conversation
+    assert await chat.turns() == []
+    assert (await chat.call("GET", "conversations"))["conversations"] == []
+    assert (await chat.call("GET", f"{ann.conversation}/pick"))["choice"]["model"] is None
+    routes = ["GET events", "GET members/1", "GET export", "POST stop", "POST answer-now"]
+    for method, path in map(str.split, [*routes, "PUT rating"]):
+        response = await chat.http.request(method, f"runs/{run.id}/{path}", json={"helpful": True})
+        assert response.status_code == 404, path
+
+
+async def test_bad_requests_get_a_4xx_that_names_the_cause(chat):
+    pick, turns = f"{chat.conversation}/pick", f"{chat.conversation}/turns?key={uuid4().hex}"
+    as_json = {"Content-Type": "application/json"}
+    broken_form = {"content": b"x", "headers": {"Content-Type": "multipart/form-data; boundary=b"}}
+    half_a_pair = {"content": rb'{"council": "\ud800\u0000"}', "headers": as_json}
+    cases = [
+        ("PUT", pick, {"json": {"members": ["alpha"]}}, "Select at least two"),
+        ("PUT", pick, {"json": {"model": "alhpa"}}, 'Did you mean "alpha"'),
+        ("PUT", pick, {"json": {"model": "alpha", "council": "default"}}, "not several"),
+        ("PUT", pick, {"json": {"depth": "deep"}}, "depth"),
+        ("PUT", pick, {"content": b"{", "headers": as_json}, "JSON"),
+        ("PUT", pick, half_a_pair, "no council named"),
+        ("POST", turns, {"data": {"question": " "}}, "empty"),
+        ("POST", turns, {"data": {"question": "x" * 40_001}}, "40,000"),
+        ("POST", turns, {"json": {"question": "Why?"}}, "Send a form"),
+        ("POST", turns, {"data": {"question": "Why?", "files": "x"}}, "Send a form"),
+        ("POST", turns, {"data": {"question": "?"}, "files": [("files", b"x")] * 11}, "up to 10"),
+        ("POST", turns, broken_form, "multipart"),
+        ("GET", "conversations/%00/turns", {}, "conversation"),
+        ("GET", f"conversations?skip={10**30}", {}, "skip"),
+        ("GET", "runs/%00/events", {}, "no such run"),
+        ("POST", "presets", {"json": {"name": "", "members": ["alpha", "beta"]}}, "needs a name"),
+        ("PATCH", "presets/%00", {"json": {"version": 1}}, "no council named"),
+        ("POST", "presets/nothing/restore", {}, "no deleted council"),
+        ("POST", "session", {"json": {"secret": 1}}, "secret"),
+    ]
+    for method, path, options, cause in cases:
+        with pytest.raises(Refused, match=cause) as refusal:
+            await chat.call(method, path, **options)
+        assert 400 <= refusal.value.status < 500, cause
