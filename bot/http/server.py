@@ -7,11 +7,12 @@ from contextlib import asynccontextmanager, contextmanager
 from typing import Self
 
 import uvicorn
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from bot.http.errors import report_errors
+from bot.http.bearer import key_holder
+from bot.http.errors import naming_the_body_limit, report_errors
 from council_core.errors import BadSetting
 from council_core.runs import metrics
 from council_core.services import Services
@@ -65,7 +66,7 @@ class Http:
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[None]:
         config = uvicorn.Config(
-            self.app,
+            naming_the_body_limit(self.app),
             lifespan="off",
             log_config=None,
             access_log=False,
@@ -88,7 +89,9 @@ class Http:
         report = await self._report()
         return JSONResponse(report, 200 if report["status"] == OK else 503)
 
-    async def _metrics(self) -> Response:
+    async def _metrics(self, request: Request) -> Response:
+        """Needs a key: it names models and spending, and a widget makes this port public."""
+        await key_holder(self._services.tokens, request)
         text = await metrics.exposition(self._services.db, self._services.ledger)
         return Response(text, media_type=CONTENT_TYPE_LATEST)
 

@@ -1,0 +1,185 @@
+"""A chat completion request, as a question to a council."""
+
+import hashlib
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt
+
+from bot.api.chat.text import bare_answer
+from bot.http.inputs import File, Name, Text, read_files
+from bot.http.server import MAX_BODY_BYTES
+from council_core.errors import BadInput, OverLimit
+from council_core.roster.choice import Choice
+from council_core.runs.history import COUNCIL
+from council_core.runs.request import MAX_ATTACHMENTS, Remark, check_question
+from council_core.runs.uploads import Uploads
+from council_core.settings import Depth
+
+COUNCIL_PREFIX = "council/"
+AGENT_PREFIX = "agent/"
+
+_DEPTHS = {
+    **dict.fromkeys(["none", "minimal", "low"], Depth.QUICK),
+    "medium": Depth.STANDARD,
+    **dict.fromkeys(["high", "xhigh", "max"], Depth.THOROUGH),
+}
+_AUTHORS = {"system": "System", "developer": "System", "user": "User", "assistant": COUNCIL}
+_DATA_URL = re.compile(r"data:[^,]*;base64,", re.IGNORECASE)
+# Only the order of remarks matters, and a request that is sent again must give the same ones.
+_LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+class Tolerant(BaseModel):
+    model_config = ConfigDict(extra="ignore", use_attribute_docstrings=True)
+
+
+class TextPart(Tolerant):
+    type: Literal["text"]
+    text: Text
+
+
+class ImageUrl(Tolerant):
+    url: str
+    """A base64 `data:` URL. No other address is fetched."""
+
+
+class ImagePart(Tolerant):
+    type: Literal["image_url"]
+    image_url: ImageUrl
+
+    def as_file(self) -> File:
+        if not (head := _DATA_URL.match(self.image_url.url)):
+            raise BadInput("Council fetches no images. Send the image as a base64 data: URL.")
+        return File(name="image", base64=self.image_url.url[head.end() :])
+
+
+class InlineFile(Tolerant):
+    filename: Name = "file"
+    file_data: str
+
+
+class FilePart(Tolerant):
+    type: Literal["file"]
+    file: InlineFile
+
+    def as_file(self) -> File:
+        return File(name=self.file.filename, base64=self.file.file_data.rpartition(",")[2])
+
+
+def _as_parts(content: Any) -> Any:
+    is_plain = content is None or isinstance(content, str)
+    return [{"type": "text", "text": content or ""}] if is_plain else content
+
+
+Parts = list[Annotated[TextPart | ImagePart | FilePart, Field(discriminator="type")]]
+
+
+class ChatMessage(Tolerant):
+    role: Literal["system", "developer", "user", "assistant"]
+    content: Annotated[
+        Parts, BeforeValidator(_as_parts, json_schema_input_type=Parts | str | None)
+    ] = []
+
+    def text(self) -> str:
+        text = "\n\n".join(part.text for part in self.content if isinstance(part, TextPart))
+        return bare_answer(text) if self.role == "assistant" else text
+
+    def files(self) -> list[File]:
+        return [part.as_file() for part in self.content if not isinstance(part, TextPart)]
+
+
+class StreamOptions(Tolerant):
+    include_usage: StrictBool | None = None
+
+
+class ResponseFormat(Tolerant):
+    type: Name
+
+
+class ChatRequest(Tolerant):
+    """Parameters that are not listed, such as `temperature` and `max_tokens`, have no effect."""
+
+    model: Name = Field(examples=["council/default"])
+    """`council/PRESET`, `agent/HANDLE`, or the name of one model."""
+    messages: list[ChatMessage] = Field(min_length=1, max_length=10_000)
+    stream: StrictBool | None = None
+    stream_options: StreamOptions | None = None
+    reasoning_effort: Name | None = None
+    """Sets the depth: low is quick, medium is standard and high is thorough."""
+    card: StrictBool = True
+    """Whether the sources, notes and card follow the answer in its text."""
+    n: StrictInt | None = None
+    tools: list[Any] | None = None
+    functions: list[Any] | None = None
+    tool_choice: Any = None
+    response_format: ResponseFormat | None = None
+    modalities: list[Name] | None = None
+    logprobs: StrictBool | None = None
+
+    def question(self) -> str:
+        self._refuse_the_impossible()
+        if (last := self._turns()[-1]).role != "user":
+            raise BadInput("messages: the last one must be the user's question.")
+        check_question(question := last.text())
+        return question
+
+    async def parts(self, uploads: Uploads) -> dict[str, Any]:
+        """The rest of the run's request."""
+        last = self._turns()[-1]
+        earlier = [message for message in self.messages if message is not last]
+        choice, remarks = self._choice(), _remarks(earlier)
+        old_files = [file for message in earlier for file in message.files()]
+        note = f"Only the newest {MAX_ATTACHMENTS} files of earlier messages were read."
+        return {
+            "choice": choice,
+            "remarks": remarks,
+            "attachments": await read_files(uploads, last.files()),
+            "background": await read_files(uploads, old_files[-MAX_ATTACHMENTS:]),
+            "notes": [note] * (len(old_files) > MAX_ATTACHMENTS),
+        }
+
+    def fingerprint(self) -> str:
+        asked = self.model_dump_json(include={"model", "messages", "reasoning_effort"})
+        return hashlib.sha256(asked.encode()).hexdigest()
+
+    def _turns(self) -> list[ChatMessage]:
+        """Some clients put system text after the question."""
+        return [
+            each for each in self.messages if each.role in ("user", "assistant")
+        ] or self.messages
+
+    def _choice(self) -> Choice:
+        effort = self.reasoning_effort
+        if effort and effort not in _DEPTHS:
+            raise BadInput(f"reasoning_effort: must be one of {', '.join(_DEPTHS)}.")
+        depth = _DEPTHS[effort] if effort else None
+        for prefix, field in ((COUNCIL_PREFIX, "council"), (AGENT_PREFIX, "agent")):
+            if self.model.lower().startswith(prefix) and (name := self.model[len(prefix) :]):
+                return Choice.model_validate({field: name, "depth": depth})
+        return Choice(model=self.model, depth=depth)
+
+    def _refuse_the_impossible(self) -> None:
+        wants_tools = (self.tools or self.functions) and self.tool_choice != "none"
+        wants_json = self.response_format and self.response_format.type != "text"
+        for is_asked, reason in (
+            (wants_tools, "tools: a council cannot call tools"),
+            (self.n not in (None, 1), "n: a council gives one answer"),
+            (wants_json, "response_format: a council answers in Markdown text"),
+            (set(self.modalities or ()) - {"text"}, "modalities: a council answers in text"),
+            (self.logprobs, "logprobs: a council's answer has none"),
+        ):
+            if is_asked:
+                raise BadInput(f"{reason}. Leave that parameter out.")
+
+
+def _remarks(messages: list[ChatMessage]) -> list[Remark]:
+    remarks = [
+        Remark(author=_AUTHORS[message.role], text=text, at=_LONG_AGO + timedelta(seconds=place))
+        for place, message in enumerate(messages)
+        if (text := message.text()).strip()
+    ]
+    if sum(len(remark.text) for remark in remarks) > MAX_BODY_BYTES:
+        raise OverLimit(f"Earlier messages can have up to {MAX_BODY_BYTES:,} characters in all.")
+    return remarks
