@@ -1,18 +1,20 @@
 """Measures knowledge search with the real embedding model.
 
-    python -m benchmarks.search [quality] [scale] [ingest] [rank] [--postgres]
+    python -m benchmarks.search [rules] [handbook] [scale] [ingest] [answers] [rank] [--postgres]
 
-`quality` needs the ../shared folder, and --postgres a server at TEST_POSTGRES_URL. The other three
-use synthetic text. `scale` also stores random vectors, as embedding 100,000 passages is slow;
-its questions are embedded for real.
+`rules` and `handbook` measure recall and need the ../shared folder; --postgres needs a server at
+TEST_POSTGRES_URL. The others use synthetic text. `scale` also stores random vectors, as embedding
+100,000 passages is slow; its questions are embedded for real.
 """
 
 import argparse
 import asyncio
+import json
 import sys
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
+from functools import partial
 from multiprocessing import Process
 from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
@@ -22,16 +24,21 @@ from unittest.mock import patch
 import numpy as np
 from sqlalchemy import text
 
+from bot.app import open_services
 from council_core.access import admins
 from council_core.knowledge import Knowledge, versions
 from council_core.knowledge.embedding import STORED_FLOAT
 from council_core.knowledge.ingest import Piece, store_passages
-from council_core.settings import Settings
+from council_core.services import Services
 from council_core.store import Database, Session, now
 from council_core.store.tables import StoredDocument
+from council_core.tasks import cancel
+from tests.support.council import Script, ask, settings_for
 from tests.support.databases import empty_postgres
+from tests.support.model_server import ModelServer
 from tests.support.shared import SHARED, shared_rows
 
+HANDBOOK_QUESTIONS = Path(__file__).with_name("handbook-questions.jsonl")
 COLLECTION = "benchmark"
 PASSAGES = 100_000
 PASSAGES_A_DOCUMENT = 100
@@ -56,30 +63,43 @@ def percentiles(seconds: list[float]) -> str:
     return f"median {median:.0f} ms, p95 {p95:.0f} ms, worst {worst:.0f} ms"
 
 
-async def quality(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
-    if not SHARED.is_dir():
-        print("quality: skipped, as there is no ../shared folder")
-        return
+async def rules(services: Services, scope: list[str]) -> None:
     for rule in shared_rows("rules.jsonl"):
-        await knowledge.add(admins(), COLLECTION, f"{rule['id']}.md", rule["text"].encode())
-    first, top_five = [], []
+        await services.knowledge.add(
+            admins(), COLLECTION, f"{rule['id']}.md", rule["text"].encode()
+        )
+    found = []
     for asked in shared_rows("rule-questions.jsonl"):
-        sources = [hit.source for hit in await knowledge.search(scope, asked["question"], limit=5)]
-        first.append(sources[0] == f"{asked['rule']}.md")
-        top_five.append(f"{asked['rule']}.md" in sources)
-    print(
-        f"quality: of {len(first):,} questions, {np.mean(first):.1%} first and "
-        f"{np.mean(top_five):.1%} in the top five ({np.mean(top_five[1::2]):.1%} of the "
-        "odd-numbered ones, which no setting was chosen on)"
-    )
+        hits = await services.knowledge.search(scope, asked["question"], limit=5)
+        found.append([hit.source == f"{asked['rule']}.md" for hit in hits])
+    print(f"rules: {recall(found)}")
+    print(f"  the odd-numbered half, which no setting was chosen on: {recall(found[1::2])}")
 
 
-async def scale(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
+async def handbook(services: Services, scope: list[str]) -> None:
+    """A hit counts only if it is from the right page and holds the words that answer."""
+    for page in (SHARED / "data" / "handbook").glob("*.md"):
+        await services.knowledge.add(admins(), COLLECTION, page.name, page.read_bytes())
+    found = []
+    for asked in map(json.loads, HANDBOOK_QUESTIONS.read_text().splitlines()):
+        hits = await services.knowledge.search(scope, asked["question"], limit=5)
+        found.append([hit.source == asked["page"] and asked["words"] in hit.text for hit in hits])
+    print(f"handbook: {recall(found)}")
+
+
+def recall(found: list[list[bool]]) -> str:
+    first, top_five = np.mean([(hits[0], any(hits)) for hits in found], axis=0)
+    return f"of {len(found):,} questions, {first:.1%} first and {top_five:.1%} in the top five"
+
+
+async def scale(services: Services, scope: list[str]) -> None:
+    db, knowledge = services.db, services.knowledge
     for number in range(PASSAGES // PASSAGES_A_DOCUMENT):
         await store_synthetic(db, scope[0], str(number))
     if db.is_postgres:
         async with db.write() as session:
             await (await session.connection()).execute(text("ANALYZE"))  # as autovacuum soon would
+    await services.providers.prepare(services.catalog)  # a server's memory includes its SDK
     started = time.perf_counter()
     await knowledge.warm()
     print(f"scale: {PASSAGES:,} synthetic passages; warm in {time.perf_counter() - started:.1f} s")
@@ -94,7 +114,8 @@ async def scale(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
     print(f"  peak memory of this process: {getrusage(RUSAGE_SELF).ru_maxrss / unit:.0f} MB")
 
 
-async def ingest(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
+async def ingest(services: Services, scope: list[str]) -> None:
+    knowledge = services.knowledge
     await knowledge.add(admins(), COLLECTION, "first.md", markdown(1))
     await knowledge.warm()
     for size in (200, 2000):
@@ -113,11 +134,37 @@ async def ingest(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
     print("  transactions that delete them:", percentiles(held))
 
 
-async def rank(db: Database, knowledge: Knowledge, scope: list[str]) -> None:
+async def answers(services: Services, scope: list[str]) -> None:
+    """Whole councils that search, against instant models: alone, then during an ingest."""
+
+    async def timed_answers() -> str:
+        times = []
+        for _ in range(40):
+            started = time.perf_counter()
+            run = await ask(services, f"What is the {words(12)}?", agent="reader")
+            times.append(time.perf_counter() - started)
+            assert run.passages, run.error
+        return percentiles(times)
+
+    add = partial(services.knowledge.add, admins(), COLLECTION)
+    await add("first.md", markdown(50))
+    await services.agents.create(
+        admins(), "reader", model="alpha", council="default", knowledge=scope
+    )
+    async with services.serving():
+        await ask(services, agent="reader")
+        print("answers: with no ingest,", await timed_answers())
+        adding = asyncio.create_task(add("large.md", markdown(10_000)))
+        print("  during an ingest,", await timed_answers())
+        assert not adding.done()
+        await cancel(adding)
+
+
+async def rank(services: Services, scope: list[str]) -> None:
     texts = [words(140) for _ in range(30_000)]
     for state in ("not yet loaded", "loaded"):
         started = time.perf_counter()
-        await knowledge.rank(texts, words(12))
+        await services.knowledge.rank(texts, words(12))
         seconds = time.perf_counter() - started
         print(f"rank: {len(texts):,} synthetic pieces in {seconds:.1f} s, the model {state}")
 
@@ -158,14 +205,18 @@ def transaction_times() -> Iterator[list[float]]:
         yield times
 
 
-MEASURES = {measure.__name__: measure for measure in (quality, scale, ingest, rank)}
+MEASURES = {
+    measure.__name__: measure for measure in (rules, handbook, scale, ingest, answers, rank)
+}
 
 
 async def measure(name: str, home: Path, url: str | None) -> None:
-    settings = Settings.model_validate({"home": home, "database_url": url})
-    async with Database(settings) as db, Knowledge(db) as knowledge:
-        collection = await knowledge.collections.create(admins(), COLLECTION)
-        await MEASURES[name](db, knowledge, [collection.id])
+    async with (
+        ModelServer(Script()) as models,
+        open_services(settings_for(home, models.url, url)) as services,
+    ):
+        collection = await services.knowledge.collections.create(admins(), COLLECTION)
+        await MEASURES[name](services, [collection.id])
 
 
 def measure_afresh(name: str, postgres: bool) -> None:
@@ -181,6 +232,9 @@ def main() -> None:
     if unknown := set(arguments.measures) - set(MEASURES):
         parser.error(f"there is no measure named {', '.join(unknown)}")
     for name in arguments.measures:  # each in a process of its own, for its memory and cold start
+        if name in ("rules", "handbook") and not SHARED.is_dir():
+            print(f"{name}: skipped, as there is no ../shared folder")
+            continue
         process = Process(target=measure_afresh, args=(name, arguments.postgres))
         process.start()
         process.join()

@@ -25,7 +25,6 @@ async def history_of(
     """Oldest first. It runs one turn past `most_tokens`, so that fitting sees that it was cut."""
     earlier = (
         select(Run.id, Run.created_at, Run.question, Run.answer)
-        .add_columns(col(Person.name))
         .join(Person)
         .where(Run.conversation_id == request.conversation_id, Run.created_at < asked_at)
         .where(Run.state != State.REFUSED)
@@ -33,7 +32,8 @@ async def history_of(
         .limit(MOST_RUNS)
     )
     said = [(remark.at, [Turn(remark.author, remark.text)]) for remark in request.remarks]
-    runs = (await (await session.connection()).execute(earlier)).all()
+    connection = await session.connection()
+    runs = (await connection.execute(earlier.add_columns(col(Person.name)))).all()
     barred = await _barred_run_ids(session, request) if runs else ()
     for run in runs:
         answer = _BARRED if run.id in barred else run.answer

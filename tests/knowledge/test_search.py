@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from council_core.knowledge import Hit, Knowledge
-from council_core.knowledge.search import postgres, searcher, sqlite
+from council_core.knowledge.search import postgres, searcher, shelves
 from council_core.knowledge.terms import terms_of
 from tests.support.databases import on_both_databases
 from tests.support.embedders import MissingEmbedder, WordEmbedder
@@ -103,7 +103,7 @@ async def test_a_very_common_word_does_not_hide_a_rare_one(pages, monkeypatch):
 
 @on_both_databases
 async def test_changes_made_elsewhere_are_noticed(db, handbook, ana, monkeypatch):
-    monkeypatch.setattr(sqlite, "_BLOCK_ROWS", 2)
+    monkeypatch.setattr(shelves, "_BLOCK_ROWS", 2)
     expected = {}
     async with Knowledge(db, WordEmbedder()) as elsewhere:
         for step, name in enumerate("abcdAbeDCEBa"):

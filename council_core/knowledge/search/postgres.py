@@ -1,17 +1,15 @@
-"""Shortlists on PostgreSQL: a GIN index for terms, and an exact scan with pgvector."""
+"""Shortlists by terms on PostgreSQL, with a GIN index."""
 
 import math
 from collections.abc import Collection, Sequence
-from typing import Any
 
-from sqlalchemy import Result, TextClause, text
+from sqlalchemy import text
 
-from council_core.knowledge.embedding import Vectors
 from council_core.knowledge.search.scoring import Matches, parsed_ids
 from council_core.store import Database
 from council_core.store.tables import Stock
 
-_COMMON = 2000
+_COMMON = 1000
 """Each match costs a visit to its row, so a term is not followed past this many."""
 
 _IN_SCOPE = "document_id IN (SELECT id FROM document WHERE collection_id = ANY(:scope))"
@@ -26,11 +24,7 @@ _MATCHES = text(f"""
     ), ',') AS ids
     FROM unnest(CAST(:terms AS text[])) AS term
 """)
-_NEAREST = text(f"""
-    SELECT passage_id FROM embedding WHERE {_IN_SCOPE}
-    ORDER BY vector <#> CAST(:question AS halfvec) LIMIT :count
-""")
-_SETTINGS = "SELECT set_config('jit', 'off', true), set_config('enable_seqscan', :scan, true)"
+_SETTINGS = text("SELECT set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)")
 
 
 class PostgresIndex:
@@ -39,22 +33,12 @@ class PostgresIndex:
 
     async def matches(self, scope: Sequence[Stock], terms: Collection[str]) -> dict[str, Matches]:
         passages = sum(stock.passages for stock in scope)
-        found = await self._ask(_MATCHES, scope, scan=False, terms=list(terms))
-        return {row.term: _matches(row.ids, passages) for row in found}
-
-    async def nearest(self, scope: Sequence[Stock], question: Vectors, count: int) -> list[int]:
-        vector = str(question.tolist())
-        found = await self._ask(_NEAREST, scope, scan=True, question=vector, count=count)
-        return list(found.scalars())
-
-    async def _ask(
-        self, query: TextClause, scope: Sequence[Stock], *, scan: bool, **values: object
-    ) -> Result[Any]:
+        values = {"scope": [stock.collection_id for stock in scope], "terms": list(terms)}
         async with self._db.read() as session:
             connection = await session.connection()
-            await connection.execute(text(_SETTINGS), {"scan": str(scan)})
-            ids = [stock.collection_id for stock in scope]
-            return await connection.execute(query, {"scope": ids, **values})
+            await connection.execute(_SETTINGS)
+            found = await connection.execute(_MATCHES, values)
+        return {row.term: _matches(row.ids, passages) for row in found}
 
 
 def _matches(listed: str, passages: int) -> Matches:

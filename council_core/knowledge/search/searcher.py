@@ -23,6 +23,7 @@ from council_core.knowledge.search.scoring import (
     term_weights,
     unpacked,
 )
+from council_core.knowledge.search.shelves import Shelves
 from council_core.knowledge.search.sqlite import SqliteIndex
 from council_core.knowledge.search.unstored import by_keywords
 from council_core.names import storable
@@ -65,7 +66,8 @@ class Searcher:
     def __init__(self, db: Database, embedder: Embedder) -> None:
         self._db = db
         self._embedder = embedder
-        self._index = PostgresIndex(db) if db.is_postgres else SqliteIndex(db)
+        self._shelves = Shelves(db)
+        self._index = PostgresIndex(db) if db.is_postgres else SqliteIndex(db, self._shelves)
         # Questions have a thread of their own, where the seats that ask the same one take turns.
         self._questions = ThreadPoolExecutor(1, "embed-question")
         self._embed_once = lru_cache(256)(lambda text: embedder.embed([text])[0])
@@ -110,7 +112,7 @@ class Searcher:
         self, scope: Sequence[Stock], query: Query, meaning: Vectors, count: int, retries: int = 2
     ) -> tuple[dict[str, float], list[Candidate]]:
         matches, nearest = await asyncio.gather(
-            self._index.matches(scope, query.terms), self._index.nearest(scope, meaning, count)
+            self._index.matches(scope, query.terms), self._shelves.nearest(scope, meaning, count)
         )
         weights = term_weights(query.terms, matches, sum(stock.passages for stock in scope))
         holding = await asyncio.to_thread(by_terms_held, weights, matches, count)

@@ -1,28 +1,17 @@
-"""Shortlists on SQLite: FTS5 for terms, and a copy of the vectors in memory."""
+"""Shortlists by terms on SQLite, with FTS5."""
 
 import asyncio
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import func, text
-from sqlmodel import col, select
+from sqlalchemy import text
 
-from council_core.knowledge.embedding import Vectors
-from council_core.knowledge.search.scoring import (
-    Ids,
-    Matches,
-    best,
-    closeness,
-    parsed_ids,
-    unpacked,
-)
-from council_core.store import Database, Session
-from council_core.store.tables import Embedding, Stock, StoredDocument
+from council_core.knowledge.search.scoring import Matches, parsed_ids
+from council_core.knowledge.search.shelves import Block, Shelves
+from council_core.store import Database
+from council_core.store.tables import Stock
 
-_BLOCK_ROWS = 2048
 _MATCHES = text("""
     SELECT value AS term, (
         SELECT group_concat(rowid) FROM passage_terms WHERE passage_terms MATCH '"' || value || '"'
@@ -31,90 +20,17 @@ _MATCHES = text("""
 """)
 
 
-class Block(NamedTuple):
-    ids: Ids
-    vectors: Vectors
-
-
-@dataclass(frozen=True)
-class Shelf:
-    """A collection's vectors at one revision. In blocks, so that a change copies few of them."""
-
-    revision: int = 0
-    blocks: tuple[Block, ...] = ()
-
-
 class SqliteIndex:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._shelves: dict[str, Shelf] = {}
-        self._loading = asyncio.Lock()
+    def __init__(self, db: Database, shelves: Shelves) -> None:
+        self._db, self._shelves = db, shelves
 
     async def matches(self, scope: Sequence[Stock], terms: Collection[str]) -> dict[str, Matches]:
-        blocks = await self._blocks(scope)
+        blocks = await self._shelves.blocks(scope)
         async with self._db.read() as session:
             connection = await session.connection()
             found = await connection.execute(_MATCHES, {"terms": json.dumps(list(terms))})
         listed = {row.term: row.ids for row in found}
         return await asyncio.to_thread(_within, blocks, listed) if blocks else {}
-
-    async def nearest(self, scope: Sequence[Stock], question: Vectors, count: int) -> list[int]:
-        blocks = await self._blocks(scope)
-        return await asyncio.to_thread(_nearest, blocks, question, count) if blocks else []
-
-    async def _blocks(self, scope: Sequence[Stock]) -> list[Block]:
-        for stock in filter(self._is_behind, scope):
-            async with self._loading:
-                if self._is_behind(stock):
-                    await self._catch_up(stock.collection_id)
-        return [block for stock in scope for block in self._shelf(stock.collection_id).blocks]
-
-    def _shelf(self, collection_id: str) -> Shelf:
-        return self._shelves.get(collection_id, Shelf())
-
-    def _is_behind(self, stock: Stock) -> bool:
-        return self._shelf(stock.collection_id).revision < stock.revision
-
-    async def _catch_up(self, collection_id: str) -> None:
-        async with self._db.read() as session:
-            stocks = {stock.collection_id: stock for stock in await session.exec(select(Stock))}
-            self._shelves = {key: shelf for key, shelf in self._shelves.items() if key in stocks}
-            if stock := stocks.get(collection_id):
-                shelf = await _restocked(session, self._shelf(collection_id), stock)
-                self._shelves[collection_id] = shelf
-
-
-async def _restocked(session: Session, shelf: Shelf, stock: Stock) -> Shelf:
-    in_collection = (
-        select(Embedding.passage_id, Embedding.vector)
-        .join(StoredDocument, col(StoredDocument.id) == Embedding.document_id)
-        .where(StoredDocument.collection_id == stock.collection_id)
-    )
-    blocks = list(shelf.blocks)
-    added = await session.stream(in_collection.where(StoredDocument.revision > shelf.revision))
-    async for rows in added.partitions(_BLOCK_ROWS):
-        ids, vectors = zip(*rows, strict=True)
-        _append(blocks, Block(np.array(ids), unpacked(vectors)))
-    if sum(len(block.ids) for block in blocks) > stock.passages:
-        listed = in_collection.with_only_columns(func.group_concat(Embedding.passage_id))
-        blocks = await asyncio.to_thread(_only, blocks, parsed_ids(await session.scalar(listed)))
-    return Shelf(stock.revision, tuple(blocks))
-
-
-def _append(blocks: list[Block], block: Block) -> None:
-    if blocks and len(blocks[-1].ids) + len(block.ids) <= _BLOCK_ROWS:
-        last = blocks.pop()
-        block = Block(np.append(last.ids, block.ids), np.vstack([last.vectors, block.vectors]))
-    blocks.append(block)
-
-
-def _only(blocks: Sequence[Block], ids: Ids) -> list[Block]:
-    kept: list[Block] = []
-    for block in blocks:
-        stays = np.isin(block.ids, ids)
-        if stays.any():
-            _append(kept, block if stays.all() else Block(block.ids[stays], block.vectors[stays]))
-    return kept
 
 
 def _within(blocks: Sequence[Block], listed: dict[str, str | None]) -> dict[str, Matches]:
@@ -124,9 +40,3 @@ def _within(blocks: Sequence[Block], listed: dict[str, str | None]) -> dict[str,
     everywhere = {term: parsed_ids(ids) for term, ids in listed.items()}
     here = {term: ids[in_scope.take(ids, mode="clip")] for term, ids in everywhere.items()}
     return {term: Matches(len(ids), ids) for term, ids in here.items()}
-
-
-def _nearest(blocks: Sequence[Block], question: Vectors, count: int) -> list[int]:
-    ids = np.concatenate([block.ids for block in blocks])
-    scores = np.concatenate([closeness(block.vectors, question) for block in blocks])
-    return [int(id_) for id_ in ids[best(scores, count)]]
