@@ -5,10 +5,11 @@ import json
 import logging
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import partial
 from typing import Any, Self, TypeVar
 
+from filelock import AsyncFileLock
 from sqlalchemy import URL, Connection, event, exc, func, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
@@ -48,12 +49,13 @@ class Database:
             self._reader = self._writer = _postgres_engine(self.url)
         else:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (settings.home / SQLITE_FILE).touch(mode=0o600)
             self._reader = _sqlite_engine(self.url, begin="BEGIN", connections=4)
             self._writer = _sqlite_engine(self.url, begin="BEGIN IMMEDIATE", connections=1)
 
     async def __aenter__(self) -> Self:
         try:
-            async with self.read() as session:
+            async with self._first_connection(), self.read() as session:
                 current = await (await session.connection()).run_sync(migrations.is_current)
             if not current:
                 async with self.write(lock="schema") as session:
@@ -65,6 +67,10 @@ class Database:
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
+
+    def _first_connection(self) -> AbstractAsyncContextManager[object]:
+        """If two processes turn on a new file's WAL together, SQLite fails one at once."""
+        return nullcontext() if self.is_postgres else AsyncFileLock(f"{self.url.database}.lock")
 
     async def aclose(self) -> None:
         await self._reader.dispose()

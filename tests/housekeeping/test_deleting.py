@@ -97,7 +97,8 @@ async def test_a_server_applies_the_retention_setting(lived_in, deploy, db):
 @on_both_databases
 async def test_erasing_reaches_the_copies_in_other_peoples_runs(services, models, tmp_path):
     ana, bo = [await add_person(services, name) for name in ("Ana", "Bo")]
-    models.respond = Script(verdict=[ruling("The SECRET answer."), ruling("For Bo [1].")])
+    verdicts = [ruling("The SECRET answer."), ruling("For Bo [1].")]
+    models.respond = Script(seats="Yes [1].", verdict=verdicts)
     file = read_file("SECRET.txt", b"The SECRET terms.")
     hers = await ask(services, "A SECRET question?", by=ana, conversation="t", attachments=(file,))
     await received(services.db, "hers", hers.id)

@@ -1,5 +1,6 @@
 import asyncio
 import socket
+import stat
 import sys
 from subprocess import PIPE, Popen
 
@@ -77,3 +78,8 @@ async def test_a_file_that_is_no_database_is_reported(tmp_path):
     (tmp_path / "council.db").write_text("Not a database. " * 100)
     with pytest.raises(DatabaseAway, match="not a database"):
         await Database(Settings(home=tmp_path)).__aenter__()
+
+
+async def test_the_sqlite_files_are_for_their_owner_alone(db, tmp_path):
+    files = [tmp_path / "council.db", tmp_path / "council.db-wal"]
+    assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}
