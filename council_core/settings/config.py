@@ -5,8 +5,6 @@ from enum import StrEnum
 from typing import Any, Self
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
     NonNegativeFloat,
     PositiveFloat,
@@ -14,6 +12,9 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+
+from council_core.settings.mail import EmailConfig
+from council_core.settings.section import Section
 
 
 class Depth(StrEnum):
@@ -27,10 +28,6 @@ class Thinking(StrEnum):
     LOW = "low"
     MEDIUM = "medium"
     HIGH = "high"
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class ModelConfig(Section):
@@ -98,13 +95,14 @@ class Retention(Section):
 
 
 class Config(Section):
-    models: dict[str, ModelConfig] = {}
+    models: dict[str, ModelConfig] = Field(default={})
     depths: dict[Depth, DepthConfig] = Field(default={}, validate_default=True)
     defaults: Defaults = Defaults()
     limits: Limits = Limits()
     credits: Credits = Credits()
     plan: Plan = Plan()
     retention: Retention = Retention()
+    email: EmailConfig | None = None
 
     @field_validator("depths", mode="before")
     @classmethod

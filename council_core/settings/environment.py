@@ -18,6 +18,8 @@ FIELD_BY_VARIABLE = {
     "COUNCIL_PUBLIC_URL": "public_url",
     "COUNCIL_ADMINS": "admins",
     "COUNCIL_ADMIN_CHANNEL": "admin_channel",
+    "COUNCIL_EMAIL_PASSWORD": "email_password",
+    "COUNCIL_SMTP_PASSWORD": "smtp_password",
     "SLACK_BOT_TOKEN": "slack_bot_token",
     "SLACK_APP_TOKEN": "slack_app_token",
     "SLACK_SIGNING_SECRET": "slack_signing_secret",
@@ -79,6 +81,8 @@ class Settings(BaseSettings):
     public_url: Address | None = None
     admins: tuple[str, ...] = ()
     admin_channel: str | None = None
+    email_password: SecretStr | None = None
+    smtp_password: SecretStr | None = None
     slack_bot_token: BotToken | None = None
     slack_app_token: AppToken | None = None
     slack_signing_secret: Credential | None = None

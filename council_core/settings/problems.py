@@ -1,6 +1,7 @@
 """Puts a wrong setting into words. Values are never repeated: any of them may be a secret."""
 
 from collections.abc import Sequence
+from types import UnionType
 from typing import Any, get_args, get_origin
 
 from pydantic_core import ErrorDetails
@@ -22,6 +23,8 @@ def what_is_wrong(error: ErrorDetails) -> str:
             return "is missing"
         case "model_type" | "dict_type":
             return "should be a section, with its keys under it"
+        case "tuple_type":
+            return "should be a list, in square brackets"
         case _:
             message = error["msg"].removeprefix("Value error, ")
             return message.removeprefix("Input ").removeprefix("String ")
@@ -34,6 +37,12 @@ def describe_config_error(path: Sequence[str], error: ErrorDetails) -> str:
     match path:
         case ["depths", depth, *_] if depth not in list(Depth):
             return f"[depths.{depth}] is not a depth.{_suggest(depth, list(Depth))}"
+        case ["email", "members", index]:
+            return f"[email] members: entry {int(index) + 1} {what_is_wrong(error)}."
+        case ["email", "aliases", alias, "[key]"]:
+            return f"[email.aliases] {alias} {what_is_wrong(error)}."
+        case ["email", *_, "password"]:
+            return f"{where} belongs in the environment, as COUNCIL_EMAIL_PASSWORD."
         case _ if error["type"] != "extra_forbidden":
             return f"{where} {what_is_wrong(error)}."
         case ["models", name, _] if is_section:
@@ -54,4 +63,6 @@ def _keys_of(section: Sequence[str]) -> list[str]:
     for name in section:
         is_table = get_origin(shape) is dict
         shape = get_args(shape)[1] if is_table else shape.model_fields[name].annotation
+        if isinstance(shape, UnionType):  # a section that may be left out
+            shape = get_args(shape)[0]
     return list(shape.model_fields)
