@@ -40,6 +40,7 @@ def given_services(
 
     _, *typed = inspect.signature(work).parameters.values()
     command.__signature__ = inspect.Signature(typed)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in typed}
     return command
 
 

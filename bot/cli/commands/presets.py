@@ -57,7 +57,7 @@ async def show(services: Services, name: str) -> None:
 @app.command()
 @given_services
 async def save(services: Services, name: str, members: Members) -> None:
-    """Create a council, or replace the members of the one with that name."""
+    """Create a council, or replace its members."""
     _report("Saved", await services.presets.save(admins(), name, _separated(members)))
 
 
@@ -107,7 +107,7 @@ async def hand_over(
     name: str,
     owner: Annotated[str, typer.Argument(help="A Slack id or an email address.")],
 ) -> None:
-    """Give a council a new owner, whose access then decides which seats are set aside."""
+    """Give a council a new owner. Their access then decides which seats are set aside."""
     person = await services.people.find(owner)
     _report(f"{person.name} now owns", await services.presets.change(admins(), name, owner=person))
 

@@ -1,6 +1,7 @@
 """Asks the example question, then offers the web chat."""
 
 import asyncio
+import shutil
 import sys
 
 import typer
@@ -31,7 +32,7 @@ def run_demo(*, local: bool, straight_to_web: bool) -> int:
             _show_question()
             if status := exit_status(asyncio.run(ask_example(settings))):
                 return status
-            say("\nFor a council of your own, set a provider's key and run: council ask QUESTION")
+            say(f"\nWith a provider's key set, ask your own: {_command()} ask QUESTION")
         if straight_to_web or _wants_web_chat():
             asyncio.run(_serve_web_chat(settings))
     return 0
@@ -41,6 +42,11 @@ async def ask_example(settings: Settings) -> Snapshot:
     async with open_services(settings) as services:
         request = Request(asker_id=ADMINS_ID, place=Place(door="cli"), question=QUESTION)
         return await attend(services, request)
+
+
+def _command() -> str:
+    """`make demo` does not put it on the PATH."""
+    return "council" if shutil.which("council") else sys.argv[0]
 
 
 def _show_question() -> None:
@@ -55,7 +61,7 @@ def _show_question() -> None:
 def _wants_web_chat() -> bool:
     if sys.stdin.isatty() and sys.stdout.isatty():
         return typer.confirm("Try this council in the web chat?", default=True)
-    say("To try this council in the web chat, run: council demo --web")
+    say(f"To try this council in the web chat: {_command()} demo --web")
     return False
 
 
