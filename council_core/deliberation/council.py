@@ -8,9 +8,10 @@ from functools import partial
 from string import ascii_uppercase
 
 from council_core.deliberation import notes, prompts
+from council_core.deliberation.bottom_line import bottom_line
 from council_core.deliberation.calling import Call, Caller, Outcome, Phase, with_one_retry
 from council_core.deliberation.citations import cited, drop_unknown
-from council_core.deliberation.fitting import Material, fit
+from council_core.deliberation.fitting import Material, fit, keep_ends
 from council_core.deliberation.lead import Lead
 from council_core.deliberation.positions import (
     Answer,
@@ -24,6 +25,8 @@ from council_core.deliberation.ruling import Ruling, Stance
 from council_core.deliberation.seats import Brief, Passage, Seat
 from council_core.deliberation.tags import restore
 from council_core.models.calls import Cause, Failure, Prompt
+
+_FIRST_LINE_TOKENS = 80
 
 
 class Deliberation:
@@ -110,7 +113,7 @@ class Deliberation:
         else:
             position.status = Status.ANSWERED
             position.initial = self._checked(outcome.text, position.read)
-            position.bottom_line = prompts.bottom_line(position.initial)
+            position.bottom_line = bottom_line(position.initial)
             if self._hurried:
                 self._enough.set()
         self._changed()
@@ -146,7 +149,7 @@ class Deliberation:
         if not outcome.failure:
             position.read = tuple(dict.fromkeys(position.read + material.passages))
             position.revised = self._checked(outcome.text, position.read)
-            position.bottom_line = prompts.bottom_line(position.revised)
+            position.bottom_line = bottom_line(position.revised)
         self._changed()
 
     async def _ask(
@@ -228,8 +231,7 @@ class Deliberation:
         answers: Mapping[str, str],
     ) -> Material:
         material = fit(build, seat, self._brief, passages, answers)
-        if material.answers_trimmed and notes.ANSWERS_TRIMMED not in self.notes:
-            self.notes.append(notes.ANSWERS_TRIMMED)
+        self.notes += [note for note in notes.cuts(material) if note not in self.notes]
         return material
 
     def _checked(self, text: str, read: Iterable[Passage], *, complete: bool = True) -> str:
@@ -262,4 +264,4 @@ def _by_letter(positions: Iterable[Position]) -> list[Position]:
 
 
 def _first_line(position: Position) -> str:
-    return (prompts.bottom_line(position.initial) or position.initial)[-400:]
+    return keep_ends(bottom_line(position.initial) or position.initial, _FIRST_LINE_TOKENS)

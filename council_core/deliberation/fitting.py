@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from council_core.deliberation.seats import Brief, Passage, Seat, Turn
+from council_core.deliberation.tags import defuse, section
 from council_core.models.calls import BYTES_PER_TOKEN, IMAGE_TOKENS, Prompt, estimate_tokens
 
-_WRAPPING_TOKENS = 12
 _GUIDANCE_TOKENS = 150
+_CAPTION_TOKENS = 20
 _SHORTEST_ANSWER_TOKENS = 100
 _CUT = "\n[…]\n"
 
@@ -38,13 +39,17 @@ def fit(
 
     History gets only what the rest leaves over. Passages and answers are each sure of half.
     """
+    answers = {letter: defuse(text) for letter, text in answers.items()}  # escaping takes room
     frame = build(Material(answers=dict.fromkeys(answers, ""))).tokens + _GUIDANCE_TOKENS
     room = min(brief.depth.input_tokens, seat.model.input_room) - frame
 
     def cost(passage: Passage) -> int:
-        return passage_tokens(passage) + (IMAGE_TOKENS if passage.number in brief.images else 0)
+        if passage.number not in brief.images:
+            return passage_tokens(passage)
+        return passage_tokens(passage) + _CAPTION_TOKENS + IMAGE_TOKENS * seat.model.sees_images
 
-    for_answers = min(sum(map(estimate_tokens, answers.values())), room // 2)
+    sure_of = max(room // 2, _SHORTEST_ANSWER_TOKENS * len(answers))
+    for_answers = min(sum(map(estimate_tokens, answers.values())), sure_of)
     kept, omitted = _take(passages, cost, room - for_answers)
     room -= sum(map(cost, kept))
     trimmed = trim_equally(answers, room)
@@ -61,7 +66,7 @@ def fit(
 
 
 def passage_tokens(passage: Passage) -> int:
-    return estimate_tokens(passage.text + passage.label) + _WRAPPING_TOKENS
+    return _tokens(section("passage", passage.text, id=passage.number, source=passage.label))
 
 
 def trim_equally(answers: Mapping[str, str], room: int) -> dict[str, str]:
@@ -71,18 +76,22 @@ def trim_equally(answers: Mapping[str, str], room: int) -> dict[str, str]:
         share = room // (len(sizes) - shorter)
         if size > share:
             limit = max(share, _SHORTEST_ANSWER_TOKENS)
-            return {letter: _keep_ends(text, limit) for letter, text in answers.items()}
+            return {letter: keep_ends(text, limit) for letter, text in answers.items()}
         room -= size
     return dict(answers)
 
 
-def _keep_ends(text: str, tokens: int) -> str:
+def keep_ends(text: str, tokens: int) -> str:
     """Most of the room goes to the close of the answer, where its conclusion is."""
     if estimate_tokens(text) <= tokens:
         return text
     data, size = text.encode(), tokens * BYTES_PER_TOKEN - len(_CUT.encode())
     start, end = data[: size // 4], data[-(size - size // 4) :]
     return start.decode(errors="ignore") + _CUT + end.decode(errors="ignore")
+
+
+def _tokens(shown: str) -> int:
+    return estimate_tokens(shown + "\n")
 
 
 def _take(
@@ -100,7 +109,7 @@ def _take(
 
 def _newest(history: tuple[Turn, ...], room: int) -> tuple[Turn, ...]:
     for index in reversed(range(len(history))):
-        room -= estimate_tokens(history[index].author + history[index].text) + _WRAPPING_TOKENS
+        room -= _tokens(section("message", history[index].text, by=history[index].author))
         if room < 0:
             return history[index + 1 :]
     return history

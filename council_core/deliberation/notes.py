@@ -6,18 +6,19 @@ from council_core.deliberation.citations import misquotations
 from council_core.deliberation.fitting import Material
 from council_core.deliberation.seats import Brief, Passage, Seat
 
-ANSWERS_TRIMMED = "The longest responses were shortened to fit when the council compared them."
+_HISTORY_CUT = "The oldest messages were left out: the conversation is too long to read whole."
+_ANSWERS_TRIMMED = "The longest responses were shortened to fit when the council compared them."
 NO_CREDITS_FOR_DEBATE = "The members disagreed, but there were too few credits left for a debate."
+
+
+def cuts(material: Material) -> list[str]:
+    return [_HISTORY_CUT] * material.history_cut + [_ANSWERS_TRIMMED] * material.answers_trimmed
 
 
 def omissions(brief: Brief, seated: Iterable[tuple[Seat, Material]]) -> list[str]:
     """Given what each seat was shown at first."""
     seated = list(seated)
-    notes = []
-    if any(material.history_cut for _, material in seated):
-        notes.append(
-            "The oldest messages were left out: the conversation is too long to read whole."
-        )
+    notes = list(dict.fromkeys(note for _, material in seated for note in cuts(material)))
     omitted = {source for _, material in seated for source in material.omitted_sources}
     for source in sorted(
         omitted & ({passage.source for passage in brief.attached} | brief.excerpted)

@@ -42,22 +42,29 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 _THOUGHT = "(?:think|thinking|thought|reasoning)"
-_THOUGHT_OR_ANSWER = _pattern(rf"<(?:({_THOUGHT})|answer)>")
+_STARTS_A_PART = r"(?:^|(?<=[\n>]))[ \t]{0,20}"
+_THOUGHT_OR_ANSWER = _pattern(rf"{_STARTS_A_PART}<(?:({_THOUGHT})|answer)>")
 _THOUGHT_ENDS = _pattern(rf"</{_THOUGHT}>")
 _THOUGHT_ENDS_BEFORE_FORM = _pattern(rf"</{_THOUGHT}>\s*(?=(?:```\w*\s*)?<(?:verdict|best)>)")
 # A preamble may speak of the tag, so one that opens a line or follows another tag goes first.
-_ANSWER_OPENS = _pattern(r"(?:^|[\n>])[ \t]{0,20}<answer\s?>"), _pattern(r"<answer\s?>")
+_ANSWER_OPENS = (
+    _pattern(rf"{_STARTS_A_PART}<answer\s?>"),
+    _pattern(r"<answer\s?>(?!`| tags?\b)"),
+)
 _ANSWER_CLOSES = _pattern(r"</answer\s?>")
 _STANCES_OPEN = _pattern(r"<stances\s?>")
 _FIELD = _pattern(r"<(verdict|best|dispute)\s?>((?:(?!<(?:verdict|best|dispute)).)*?)</\1\s?>")
 _LETTER = re.compile(r"\W*(?:member\W+)?([A-I])(?:\W*$|\s*[-–—:,(.])", re.IGNORECASE)
+_CHANGE_NOTE = _pattern(r"[*_]{0,2}[(\[](?:(changed)\b[^()\[\]\n]{0,60}|unchanged)[)\]][*_]{0,2}")
+# "A agrees" is a stance, and "A dissent remains" or "I agree" is prose.
 _STANCE_LINE = re.compile(
-    r"^[^\w\n]{0,8}(?:member )?(?P<letter>[A-I])\b[^\w\n]{1,8}"
-    r"(?P<stance>part(?:ly|ial|ially)[ _-]agree|agree|disagree|dissent|abstain)s?\b[*_ ]{0,4}"
-    r"(?P<reason>.*)$",
+    r"^[^\w\n]{0,8}(?:\d[.)] [*_]{0,2})?(?:member )?(?P<letter>[A-I])\b(?! (?:agree|dissent)\b)"
+    r"[^\w\n]{1,8}(?:(?P<early>changed)\)[^\w\n]{1,8})?"
+    r"(?P<stance>(?:part(?:ly|ial|ially)|mostly)[ _-]agree|disagree|dissent|abstain"
+    r"|agree(?:s? (?:partly|partially|in part))?)(?:s|d|ed)?\b[*_ ]{0,4}(?P<reason>.*)$",
     re.IGNORECASE | re.MULTILINE,
 )
-_CHANGED = _pattern(r"[*_]{0,2}\(changed\)[*_]{0,2}")
+_MARKDOWN_FENCE = _pattern(r"\A\s*+```(?:markdown|md)[ \t]*+\n(.*)\n```\s*+\Z")
 _UNFINISHED_TAG = _pattern(r"(?:<|&lt;)/?[a-z_]{0,17}\s?$|&l?t?$")
 _STANCE_WORDS = {
     "agree": Stance.AGREES,
@@ -79,6 +86,7 @@ def read_ruling(reply: str, *, finished: bool, untagged_is_answer: bool = False)
         head, tail = _cut_at_stances(reply)
         fields, closed = _fields(reply), False
         answer = _FIELD.sub("", head) if finished and untagged_is_answer else ""
+        answer = _MARKDOWN_FENCE.sub(r"\1", answer)
     if not (closed or finished):
         answer = answer[:-24] + _UNFINISHED_TAG.sub("", answer[-24:])
     elif not closed and reply.lstrip().startswith("```") and (opening or tail):
@@ -98,7 +106,7 @@ def _outside_thinking(reply: str) -> str:
     # Some servers put the opening tag in the chat template, so only the closing one arrives.
     if ending := _THOUGHT_ENDS_BEFORE_FORM.search(reply):
         return reply[ending.end() :]
-    kept, position = [], 0
+    kept, position = [], 0  # a tag in the middle of a line is only being spoken of
     while (tag := _THOUGHT_OR_ANSWER.search(reply, position)) and tag[1]:
         kept.append(reply[position : tag.start()])
         ending = _THOUGHT_ENDS.search(reply, tag.end())
@@ -136,11 +144,12 @@ def _assessments(tail: str, finished: bool) -> dict[str, Assessment]:
     lines, *closed = _pattern(r"</stances").split(_STANCES_OPEN.sub("\n", tail), maxsplit=1)
     if not (closed or finished):
         lines = lines.rpartition("\n")[0]  # the last line may have been cut
-    return {
-        line["letter"].upper(): Assessment(
-            _STANCE_WORDS.get(line["stance"].lower(), Stance.PARTLY_AGREES),
-            restore(_CHANGED.sub("", line["reason"])).lstrip(" \t-–—:,.;").strip(),
-            changed=bool(_CHANGED.search(line["reason"])),
-        )
-        for line in _STANCE_LINE.finditer(lines)
-    }
+    return {line["letter"].upper(): _assessment(line) for line in _STANCE_LINE.finditer(lines)}
+
+
+def _assessment(line: re.Match[str]) -> Assessment:
+    return Assessment(
+        _STANCE_WORDS.get(line["stance"].lower(), Stance.PARTLY_AGREES),
+        restore(_CHANGE_NOTE.sub("", line["reason"])).lstrip(" \t-–—:,.;|").rstrip(" \t\r|"),
+        changed=bool(line["early"]) or any(_CHANGE_NOTE.findall(line["reason"])),
+    )

@@ -7,7 +7,8 @@ _NAMES = (
     "answer|best|conversation|dispute|first_bottom_line|member|message|passage|question|sources"
     "|stances|verdict"
 )
-_AFTER_BRACKET = rf"(?=\s{{0,20}}/?\s{{0,20}}(?:{_NAMES})\b)"
+_GAP = r"[\s\xad\u200b-\u200f\u2060\ufeff]*+"  # a model reads past what cannot be seen
+_AFTER_BRACKET = rf"(?={_GAP}/?{_GAP}(?:{_NAMES})\b)"
 _LIVE = re.compile(f"<{_AFTER_BRACKET}", re.IGNORECASE)
 _DEFUSED = re.compile(f"&lt;{_AFTER_BRACKET}", re.IGNORECASE)
 

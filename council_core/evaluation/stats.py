@@ -7,8 +7,7 @@ from statistics import median
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import Row, bindparam, text
-from sqlmodel import col
+from sqlalchemy import Row, bindparam, inspect, text
 
 from council_core.access import ADMINS_ID, may_manage, require_member
 from council_core.errors import BadInput
@@ -21,6 +20,8 @@ from council_core.store import Database, Session, now
 from council_core.store.tables import Person, Run
 
 MOST_DAYS = 3650
+MOST_RUNS = 5_000
+"""Stances are stored in each run's snapshot, which is too slow to open without a bound."""
 
 
 class Totals(BaseModel):
@@ -48,7 +49,8 @@ class SeatStats(BaseModel):
 
 
 class Stats(BaseModel):
-    days: int
+    period: str
+    """What was counted, as in "the last 30 days" or "the newest 5,000 runs"."""
     council: str | None
     totals: Totals
     seats: list[SeatStats]
@@ -69,7 +71,7 @@ _POSTGRES = {
     "members": """ROWS FROM (json_to_recordset(run.snapshot -> 'members') AS (
         id text, name text, model text, status text, stance text, changed boolean, credits float
     )) WITH ORDINALITY AS member""",
-    "handle": "run.plan -> 'lineup' -> 'chairs' -> (member.ordinality::int - 1) #>> '{role,handle}'",
+    "handle": "run.plan #> '{lineup,chairs}' -> (member.ordinality::int - 1) #>> '{role,handle}'",
     "place": "member.ordinality - 1",
     "debated": "(run.snapshot ->> 'debated')::boolean",
 } | {
@@ -97,14 +99,19 @@ SELECT {name} AS name,
     coalesce(sum(thumbs.down), 0) AS thumbs_down
 FROM run
 LEFT JOIN (
-    SELECT run_id, count(*) FILTER (WHERE helpful) AS up, count(*) FILTER (WHERE NOT helpful) AS down
+    SELECT run_id, count(*) FILTER (WHERE helpful) AS up,
+        count(*) FILTER (WHERE NOT helpful) AS down
     FROM feedback GROUP BY run_id
 ) AS thumbs ON thumbs.run_id = run.id
 CROSS JOIN {members}
-WHERE run.created_at >= :since AND run.finished_at IS NOT NULL AND run.state <> 'refused'
-    AND NOT (run.asker_id = :admins AND run.idempotency_key LIKE :evaluations)
-    AND (:council = '' OR run.council = :council)
-    AND EXISTS (SELECT 1 FROM attempt WHERE attempt.run_id = run.id AND attempt.seat_id = '2')
+WHERE run.id IN (
+    SELECT run.id FROM run
+    WHERE run.created_at >= :since AND run.finished_at IS NOT NULL
+        AND NOT (run.asker_id = :admins AND run.idempotency_key LIKE :evaluations)
+        AND (:council = '' OR run.council = :council)
+        AND EXISTS (SELECT 1 FROM attempt WHERE attempt.run_id = run.id AND attempt.seat_id = '2')
+    ORDER BY run.created_at DESC LIMIT :most
+)
 GROUP BY 1, 2, 3, 4, 5
 """
 
@@ -119,10 +126,11 @@ async def seat_stats(
     async with db.read() as session:
         label = (await require_preset(session, council))[0].name if council else None
         query = text(_QUERY.format(**_POSTGRES if db.is_postgres else _SQLITE)).bindparams(
-            bindparam("since", now() - timedelta(days), col(Run.created_at).type),
+            bindparam("since", now() - timedelta(days), inspect(Run).c.created_at.type),
             admins=ADMINS_ID,
             evaluations=f"{KEY_PREFIX}%",
             council=label or "",
+            most=MOST_RUNS,
         )
         rows = (await (await session.connection()).execute(query)).all()
         agents = await _agents_shown(session, viewer)
@@ -134,8 +142,9 @@ async def seat_stats(
     seats = [_seat(name, own) for (name, _), own in by_seat.items()]
     one_a_run = [row for row in rows if row.stands_for_run]
     counts = _sums(one_a_run, "runs", "debated", "thumbs_up", "thumbs_down")
+    period = f"the last {days:,} days" if days > 1 else "the last day"
     return Stats(
-        days=days,
+        period=period if counts["runs"] < MOST_RUNS else f"the newest {MOST_RUNS:,} runs",
         council=label,
         totals=Totals(**counts, credits=_credits(rows)),
         seats=sorted(seats, key=lambda seat: (-seat.runs, seat.name.casefold())),

@@ -12,6 +12,7 @@ from pydantic_ai.settings import ModelSettings
 from council_core.models.calls import ModelError, Prompt, Reply, Usage, estimate_tokens
 from council_core.models.failures import failure_of_ending, failure_of_error, may_be_billed
 from council_core.models.model import Model
+from council_core.models.reasoning import start_of_answer
 
 
 class StreamedCall:
@@ -22,6 +23,7 @@ class StreamedCall:
         self._secrets = secrets
         self._output: list[str] = []
         self._response: StreamedResponse | None = None
+        self._has_reasoned = False
 
     async def stream(
         self, client: Client, messages: list[ai.ModelMessage], settings: ModelSettings
@@ -53,13 +55,24 @@ class StreamedCall:
                 | ai.PartStartEvent(part=ai.TextPart(content=text))
             ):
                 self._output.append(text)
-                return text
+                return text if self._has_reasoned else self._after_reasoning(text)
             case (
                 ai.PartDeltaEvent(delta=ai.ThinkingPartDelta(content_delta=str(reasoning)))
                 | ai.PartStartEvent(part=ai.ThinkingPart(content=reasoning))
             ):
                 self._output.append(reasoning)
+                self._has_reasoned |= bool(reasoning)
         return ""
+
+    def _after_reasoning(self, piece: str) -> str:
+        """Text that turns out to have been reasoning is taken back, and the reply starts over."""
+        if ">" not in piece:
+            return piece
+        text = self._reply.text + piece
+        if (start := start_of_answer(text, len(piece))) is None:
+            return piece
+        self._has_reasoned, self._reply.text = True, ""
+        return text[start:]
 
     def _usage(self) -> Usage:
         written = estimate_tokens("".join(self._output))

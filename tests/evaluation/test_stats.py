@@ -108,3 +108,15 @@ async def test_guests_misspelt_councils_and_absurd_periods_are_refused(services)
         await seat_stats(services.db, admins(), council="defalt")
     with pytest.raises(BadInput, match="days"):
         await seat_stats(services.db, admins(), days=10**12)
+
+
+async def test_past_the_limit_the_newest_runs_count_and_the_period_says_so(
+    services, models, monkeypatch
+):
+    assert (await seat_stats(services.db, admins())).period == "the last 30 days"
+    monkeypatch.setattr("council_core.evaluation.stats.MOST_RUNS", 1)
+    await ask(services)
+    models.respond = Script(verdict=split())
+    await ask(services)
+    stats = await seat_stats(services.db, admins())
+    assert (stats.period, stats.totals.runs, stats.totals.debated) == ("the newest 1 runs", 1, 1)

@@ -1,0 +1,61 @@
+"""`council stats`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from bot.cli import new_app
+from bot.cli.running import given_services
+
+if TYPE_CHECKING:
+    from council_core.evaluation.stats import SeatStats
+    from council_core.services import Services
+
+app = new_app()
+
+_HEADINGS = (
+    *("Seat", ">Runs", ">Dissented", ">Changed", ">Failed"),
+    *(">Median time", ">Credits", ">Up", ">Down"),
+)
+
+
+@app.command()
+@given_services
+async def stats(
+    services: "Services",
+    days: Annotated[int, Option(metavar="N", help="How far back to look.")] = 30,
+    council: Annotated[str | None, Option(metavar="NAME", help="Only this council.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+) -> None:
+    """Show which seats dissent, change position, fail, are slow or cost most, in real use."""
+    from bot.cli.drawing.plain import counted, print_table, say
+    from council_core.access import admins
+    from council_core.credits.amounts import in_words
+    from council_core.evaluation.stats import seat_stats
+
+    found = await seat_stats(services.db, admins(), days=days, council=council)
+    if as_json:
+        print(found.model_dump_json())
+        return
+    totals = found.totals
+    say(
+        f"{found.council or 'All councils'}, in {found.period}:",
+        f"{counted(totals.runs, 'run')}, {totals.debated:,} debated, {in_words(totals.credits)},",
+        f"{counted(totals.thumbs_up, 'thumb')} up and {totals.thumbs_down:,} down.",
+    )
+    print_table(_HEADINGS, map(_row, found.seats))
+
+
+def _row(seat: "SeatStats") -> list[str]:
+    from council_core.runs.card import duration
+
+    counts = (seat.dissented, seat.changed, seat.failed)
+    return [
+        seat.name,
+        f"{seat.runs:,}",
+        *(f"{count:,} ({count / seat.runs:.0%})" for count in counts),
+        "" if seat.median_seconds is None else duration(seat.median_seconds),
+        f"{seat.credits:,.2f}",
+        f"{seat.thumbs_up:,}",
+        f"{seat.thumbs_down:,}",
+    ]

@@ -1,0 +1,179 @@
+"""Takes an evaluation from its file, past the question of cost, to its report."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import typer
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from bot.cli.drawing.plain import console, counted, print_table, say
+from bot.cli.files import contents
+from bot.cli.running import interruption
+from council_core.credits.amounts import in_words, to_credits
+from council_core.deliberation.notes import listed
+from council_core.documents import Unreadable
+from council_core.errors import BadInput, TooFewSeats
+from council_core.evaluation import findings
+from council_core.evaluation.estimate import estimate
+from council_core.evaluation.evaluator import Evaluator
+from council_core.evaluation.examinee import Examinee
+from council_core.evaluation.questions import Question, read_questions
+from council_core.evaluation.report import report_html
+from council_core.evaluation.results import Results
+from council_core.evaluation.scores import add_up
+from council_core.evaluation.spreadsheet import answers_csv, scores_csv
+from council_core.models.model import Model
+from council_core.roster.choice import FEWEST_SEATS, Choice
+from council_core.roster.lineup import Lineup
+from council_core.services import Services
+from council_core.settings import Depth
+from council_core.store import now
+from council_core.tasks import Background
+
+
+@dataclass(frozen=True)
+class Job:
+    file: Path
+    choice: Choice
+    judge: str | None
+    first: int | None
+    trial: int
+    at_once: int
+    out: Path
+    yes: bool
+    as_json: bool
+
+    async def run(self, services: Services) -> int:
+        """The exit status. Results go to stdout, and everything else to stderr."""
+        evaluator = await self._evaluator(services, self._questions())
+        self._check_folder()
+        async with Background() as background:
+            # What a killed command left open can be settled only once its lease has run out.
+            background.repeat(services.worker.settle_abandoned, seconds=1)
+            await self._agree_on_cost(services, evaluator)
+            with interruption() as stop, _progress(len(evaluator.questions)) as show:
+                results = await evaluator.run(at_once=self.at_once, stop=stop, on_progress=show)
+        if results.finished:
+            self._report(results)
+        if results.is_complete:
+            return 0
+        for line in [*findings.unfinished(results), "Run the same command to go on."]:
+            say(line, stderr=True)
+        return 130 if stop.is_set() else 1
+
+    def _questions(self) -> list[Question]:
+        try:
+            found = read_questions(self.file.name, contents(self.file))
+        except Unreadable as error:
+            raise BadInput(f"{self.file} could not be read: {error}.") from error
+        for note in found.notes:
+            say(note, stderr=True)
+        return found.questions[: self.first]
+
+    def _check_folder(self) -> None:
+        try:
+            self.out.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=self.out).close()
+        except OSError as error:
+            raise BadInput(f"The report cannot go in {self.out}: {error.strerror}.") from error
+
+    async def _evaluator(self, services: Services, questions: list[Question]) -> Evaluator:
+        async def examinee(choice: Choice) -> Examinee:
+            config = services.settings.config
+            return await Examinee.load(services.db, services.runs, config, choice, self.trial)
+
+        council = await examinee(self.choice)
+        if len(council.lineup.chairs) < FEWEST_SEATS:
+            raise TooFewSeats("One model would answer alone. Name a --council or its --members.")
+        judge = None
+        if not all(question.key for question in questions):
+            model = self.judge or await _outsider(services, council.lineup)
+            judge = await examinee(Choice(model=model, depth=Depth.QUICK))
+        return Evaluator(services.db, council, judge, questions)
+
+    async def _agree_on_cost(self, services: Services, evaluator: Evaluator) -> None:
+        lineup = evaluator.council.lineup
+        judge = evaluator.judge.lineup if evaluator.judge else None
+        for line in _introduction(lineup, judge, len(evaluator.questions)):
+            say(line, stderr=True)
+        left = await evaluator.left_to_do()
+        if done := len(evaluator.questions) - len(left):
+            say(f"Already answered, and not paid for again: {done:,}.", stderr=True)
+        if not left:
+            return
+        cost = await estimate(services.db, services.settings.config, lineup, judge, left)
+        free = to_credits(max((await services.ledger.account()).free, 0))
+        say(
+            f"Estimated cost: {in_words(cost.if_all_agree)} if the members always agree, and",
+            f"{in_words(cost.if_all_debate)} if they always debate. Available: {in_words(free)}.",
+            stderr=True,
+        )
+        if not (self.yes or _confirmed(f"Run {counted(len(left), 'question')}?")):
+            raise BadInput("Nothing was run. To run without being asked, add --yes.")
+
+    def _report(self, results: Results) -> None:
+        scores = add_up(results)
+        if self.as_json:
+            print(scores.model_dump_json())
+        else:
+            headings = [name and f">{name}" for name in findings.HEADINGS]
+            print_table(headings, map(findings.row, scores.all))
+            say(f"\n{findings.headline(scores)}", style="bold")
+            for line in findings.findings(scores):
+                say(line)
+        written = {
+            "report.html": report_html(results, scores, self.file.name, now().date()),
+            "scores.csv": scores_csv(scores),
+            "answers.csv": answers_csv(results),
+        }
+        paths = [self.out / f"{self.file.stem}-{ending}" for ending in written]
+        for path, text in zip(paths, written.values(), strict=True):
+            path.write_text(text, encoding="utf-8", errors="replace", newline="")
+        say(f"Wrote {listed(map(str, paths))}.", stderr=True)
+
+
+async def _outsider(services: Services, council: Lineup) -> str:
+    """Models favour their own words, so the judge is no member if there is another model."""
+    others = (model for model in (await services.seating()).models() if not _sits(model, council))
+    return next(others, council.chairs[-1].model).name
+
+
+def _sits(model: Model, council: Lineup) -> bool:
+    return any(chair.model == model for chair in (*council.chairs, council.lead))
+
+
+def _introduction(council: Lineup, judge: Lineup | None, questions: int) -> Iterator[str]:
+    members = listed(chair.name for chair in council.chairs)
+    asked = counted(questions, "question")
+    yield f"{council.label}: {members}, at {council.depth} depth, on {asked}."
+    for absent in council.absent:
+        yield f"Without {absent.name}, which {absent.private_reason or absent.reason}."
+    if judge:
+        bias = " It sits on the council, and may favour its own words; --judge names another."
+        yield f"{judge.label} grades the answers in words.{bias * _sits(judge.lead.model, council)}"
+
+
+def _confirmed(question: str) -> bool:
+    """Ctrl-C and the end of the input both mean no."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's would wait
+    try:
+        return typer.confirm(question, err=True)
+    except typer.Abort:
+        say(stderr=True)
+        return False
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[Results], None]]:
+    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    hidden = not sys.stderr.isatty()
+    with Progress(*columns, console=console(stderr=True), transient=True, disable=hidden) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda results: bar.update(task, completed=len(results.finished + results.failed))

@@ -1,0 +1,79 @@
+"""What an evaluation is likely to cost, before anything is spent."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from sqlmodel import col, select
+
+from council_core.credits.amounts import cost, to_credits
+from council_core.deliberation import prompts
+from council_core.evaluation.judging import question_for_judge
+from council_core.evaluation.questions import Question
+from council_core.models.calls import Usage, estimate_tokens
+from council_core.roster.lineup import Chair, Lineup
+from council_core.runs.pace import ANSWERED
+from council_core.settings import Config, Thinking
+from council_core.store import Database
+from council_core.store.tables import Attempt
+
+_RECENT_CALLS = 100
+_ANSWER_TOKENS = 500
+_PASSAGE_TOKENS = 2_500
+_GRADE_TOKENS = 300
+# Reasoning included. These stand in until a model has answered at that depth.
+_OUTPUT_TOKENS = {Thinking.OFF: 500, Thinking.LOW: 800, Thinking.MEDIUM: 1500, Thinking.HIGH: 4000}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """In credits, judging included."""
+
+    if_all_agree: float
+    if_all_debate: float
+
+
+async def estimate(
+    db: Database, config: Config, council: Lineup, judge: Lineup | None, left: Sequence[Question]
+) -> Estimate:
+    thinking = config.depths[council.depth].thinking
+    written = {
+        chair.model.name: await _usual_output(db, chair.model.name, thinking)
+        for chair in (*council.chairs, council.lead)
+    }
+    prices = _Prices(written, config.credits.dollars_per_credit)
+    seats = len(council.chairs)
+    answers = sum(min(written[chair.model.name], _ANSWER_TOKENS) for chair in council.chairs)
+    agreed = debate = 0
+    for question in left:
+        asked = estimate_tokens(question.asked)
+        to_seat = asked + estimate_tokens(prompts.SEAT)
+        ruling = prices.call(council.lead, asked + estimate_tokens(prompts.JUDGE) + answers)
+        agreed += ruling + sum(prices.call(chair, to_seat) for chair in council.chairs)
+        debate += ruling + sum(prices.call(chair, to_seat + answers) for chair in council.chairs)
+        if judge and not question.key:
+            case = estimate_tokens(prompts.SOLO + question_for_judge(question, ""))
+            grading = prices.call(judge.lead, case + answers // seats, _GRADE_TOKENS)
+            agreed += grading * (seats + 1)
+            debate += grading * seats
+    return Estimate(to_credits(agreed), to_credits(agreed + debate))
+
+
+@dataclass(frozen=True)
+class _Prices:
+    usual_output: Mapping[str, int]
+    dollars_per_credit: float
+
+    def call(self, chair: Chair, read: int, written: int | None = None) -> int:
+        read += estimate_tokens(chair.role.persona)
+        read += _PASSAGE_TOKENS if chair.role.collection_ids else 0
+        usage = Usage(read, written or self.usual_output[chair.model.name])
+        return cost(chair.model, usage, self.dollars_per_credit)
+
+
+async def _usual_output(db: Database, model: str, thinking: Thinking) -> int:
+    alike = (Attempt.model == model, Attempt.thinking == thinking, Attempt.outcome == ANSWERED)
+    query = select(Attempt.output_tokens).where(*alike).order_by(col(Attempt.started_at).desc())
+    async with db.read() as session:
+        recent = (await session.exec(query.limit(_RECENT_CALLS))).all()
+    return round(fmean(recent)) if recent else _OUTPUT_TOKENS[thinking]

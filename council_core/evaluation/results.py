@@ -1,0 +1,64 @@
+"""What an evaluation has found, question by question."""
+
+from dataclasses import dataclass, field
+
+from council_core.evaluation.grading import Mark, vote
+from council_core.evaluation.questions import Question
+from council_core.roster.lineup import Lineup
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One contestant's go at one question."""
+
+    mark: Mark
+    text: str
+    credits: float
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Result:
+    question: Question
+    run_id: str
+    members: list[Entry]
+    """Their first answers, given blind."""
+    council: Entry
+    after_debate: list[Mark]
+    """Each member's. Empty if there was no debate."""
+    judge_credits: float
+
+    @property
+    def vote(self) -> Entry:
+        """It pays for every member, and waits for the slowest."""
+        return Entry(
+            vote([member.mark for member in self.members]),
+            "",
+            sum(member.credits for member in self.members),
+            max(member.seconds for member in self.members),
+        )
+
+    @property
+    def entries(self) -> list[Entry]:
+        """In the order of `Results.contestants`."""
+        return [*self.members, self.vote, self.council]
+
+
+@dataclass
+class Results:
+    lineup: Lineup
+    judge: str | None
+    questions: int
+    finished: list[Result] = field(default_factory=list)
+    failed: list[tuple[Question, str]] = field(default_factory=list)
+    """With the cause."""
+    halted: str = ""
+    """Why it ended before every question was tried."""
+
+    @property
+    def contestants(self) -> list[str]:
+        return [*(chair.name for chair in self.lineup.chairs), "Their vote", "The council"]
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.finished) == self.questions

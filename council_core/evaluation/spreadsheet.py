@@ -1,0 +1,53 @@
+"""An evaluation as CSV: the table of scores, and a row for each answer."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+
+from council_core.credits.statement import _inert
+from council_core.evaluation.results import Results
+from council_core.evaluation.scores import Scores
+
+_SCORE_COLUMNS = "contestant right wrong ungraded no_answer share low high credits_each seconds"
+_ANSWER_COLUMNS = (
+    "where question expected contestant grade graded_by read_as after_debate credits seconds "
+    "run_id answer"
+)
+_LONGEST_CELL = 32_000  # Excel spills a longer one into rows of its own
+
+
+def scores_csv(scores: Scores) -> str:
+    rows = (
+        [
+            *(score.name, score.right, score.wrong, score.ungraded, score.no_answer),
+            *(round(share, 4) for share in (score.share, *score.interval)),
+            *(score.credits_a_question, score.median_seconds),
+        ]
+        for score in scores.all
+    )
+    return _csv(_SCORE_COLUMNS, rows)
+
+
+def answers_csv(results: Results) -> str:
+    return _csv(_ANSWER_COLUMNS, _answer_rows(results))
+
+
+def _answer_rows(results: Results) -> Iterator[list[object]]:
+    for result in results.finished:
+        question, after = result.question, dict(enumerate(result.after_debate))
+        graded_by = "code" if question.key else f"model-labelled by {results.judge}"
+        for index, entry in enumerate(result.entries):
+            yield [
+                *(question.where, question.text[:_LONGEST_CELL], question.expected),
+                *(results.contestants[index], entry.mark.grade, graded_by, entry.mark.value),
+                after[index].grade if index in after else "",
+                *(round(entry.credits, 4), round(entry.seconds, 1), result.run_id),
+                entry.text[:_LONGEST_CELL],
+            ]
+
+
+def _csv(columns: str, rows: Iterable[Sequence[object]]) -> str:
+    """It starts with the mark that makes Excel read it as UTF-8."""
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows([columns.split(), *(map(_inert, row) for row in rows)])
+    return "\ufeff" + sheet.getvalue()
