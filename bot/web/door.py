@@ -12,15 +12,16 @@ from bot.web.context import Web, only_from_our_pages
 from council_core.services import Services
 from council_core.widgets import Widgets
 
+_calls = APIRouter(dependencies=[Depends(only_from_our_pages)])
+for part in (session, conversations, picker, presets):
+    _calls.include_router(part.router, prefix="/chat/api")
+_calls.include_router(widget.router, prefix="/widget/{handle}/api")
+
 
 @asynccontextmanager
 async def open_web(services: Services, http: Http) -> AsyncIterator[None]:
     http.app.state.web = Web(services, Widgets(services.db, services.catalog), http.public_url)
-    calls = APIRouter(dependencies=[Depends(only_from_our_pages)])
-    for part in (session, conversations, picker, presets):
-        calls.include_router(part.router, prefix="/chat/api")
-    calls.include_router(widget.router, prefix="/widget/{handle}/api")
-    for router in (calls, pages.router):
+    for router in (_calls, pages.router):
         http.app.include_router(router, include_in_schema=False)
     http.app.mount("/static", pages.static_files)
     http.doors["web"] = lambda: OK

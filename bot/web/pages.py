@@ -57,9 +57,7 @@ async def launcher(site: TheSite, origin: Annotated[str, Header()] = "") -> Resp
 
 
 @router.get("/widget/{handle}/")
-async def widget_page(
-    site: TheSite, sec_fetch_dest: Annotated[str, Header()] = ""
-) -> Response:
+async def widget_page(site: TheSite, sec_fetch_dest: Annotated[str, Header()] = "") -> Response:
     if sec_fetch_dest == "document":
         raise NotAllowed("The widget opens only inside a page of its allowed origins.")
     return _page("widget.html", framed_by=site.widget.origins)

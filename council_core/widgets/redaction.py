@@ -26,10 +26,17 @@ def for_visitor(run: Snapshot, agent_name: str) -> Snapshot:
         queue_place=run.queue_place,
         members=() if run.error else tuple(members),
         passages=run.passages,
-        caveat=_UNMERGED if run.kind is AnswerKind.STRONGEST_SINGLE else "",
+        caveat=_caveat(run),
         notes=tuple(note for note in run.notes if note != NO_CREDITS_FOR_DEBATE),
         error=run.error and Problem(code="unavailable", message=UNAVAILABLE),
     )
+
+
+def _caveat(run: Snapshot) -> str:
+    """A merged answer's caveat is about its sources. Any other tells what went wrong inside."""
+    if run.kind is AnswerKind.MERGED:
+        return run.caveat
+    return _UNMERGED if run.kind is AnswerKind.STRONGEST_SINGLE else ""
 
 
 def _member(member: Member) -> Member:

@@ -99,7 +99,7 @@ async def test_a_late_reader_gets_the_draft_so_far_and_then_only_what_is_new(ser
             (end if "at last" in drafts[-1] else more).set()
     assert "<strong>start</strong>" in drafts[0]
     assert "".join(drafts).count("start</strong>") == 1
-    assert data["html"].endswith("<p>The end, at last.</p>\n")
+    assert data["html"].endswith("<p>More. The end, at last.</p>\n")
 
 
 async def test_answer_now_merges_without_the_slow_seat_and_the_export_has_it_all(

@@ -88,6 +88,8 @@ async def test_bad_requests_get_a_4xx_that_names_the_cause(chat):
         ("PATCH", "presets/%00", {"json": {"version": 1}}, "no council named"),
         ("POST", "presets/nothing/restore", {}, "no deleted council"),
         ("POST", "session", {"json": {"secret": 1}}, "secret"),
+        ("GET", f"{chat.server.url}/static/%00", {}, "Not Found"),
+        ("GET", f"{chat.server.url}/widget/%00/", {}, "not available"),
     ]
     for method, path, options, cause in cases:
         with pytest.raises(Refused, match=cause) as refusal:

@@ -55,7 +55,13 @@ async def test_a_debate_is_followed_through_a_reload_and_hostile_text_stays_text
         await sees(page, "We refund an order within 30 days.")
         beta = page.locator(".member", has_text="dissents")
         await beta.locator("summary").press("Enter")
-        for words in ("Initial response", "At first, no", "On reflection", "What it read", "credit"):
+        for words in (
+            "Initial response",
+            "At first, no",
+            "On reflection",
+            "What it read",
+            "credit",
+        ):
             await expect(beta).to_contain_text(words)
         await press(page, "Helpful")
         await expect(page.get_by_role("button", name="Helpful", pressed=True)).to_be_visible()
