@@ -95,7 +95,7 @@ class Inbox:
         statement = update(Inbound).where(col(Inbound.lease_until).is_not(None), ours)
         async with self._db.write() as session:
             renewed = statement.values(lease_until=until).returning(col(Inbound.key))
-            return list(await session.scalars(renewed))
+            return list((await session.exec(renewed)).scalars())
 
     async def _write(self, taken: Taken, **values: Any) -> None:
         ours = update(Inbound).where(

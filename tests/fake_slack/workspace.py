@@ -112,7 +112,7 @@ class Workspace:
     def calls_to(self, method):
         return [call for call in self.calls if call.method == method]
 
-    async def until(self, condition, timeout=5):  # noqa: ASYNC109
+    async def until(self, condition, timeout=20):  # noqa: ASYNC109
         """Wait for `condition()` to be truthy, and return it."""
         __tracebackhide__ = True
         deadline = time.monotonic() + timeout

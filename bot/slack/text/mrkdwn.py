@@ -20,10 +20,11 @@ _LIVE = re.compile(
 )
 
 
-def escape(text: str) -> str:
+def escape(text: str, limit: int | None = None) -> str:
     """`text` on one line that pings nobody, links nowhere and formats nothing."""
     line = _LIVE.sub(rf"\g<0>{INVISIBLE}", " ".join(text.split()))
-    return html.escape(_MARKER.sub(lambda marker: _LOOKALIKES[marker[0]], line), quote=False)
+    line = html.escape(_MARKER.sub(lambda marker: _LOOKALIKES[marker[0]], line), quote=False)
+    return line if limit is None else re.sub(r"&[a-z]*…$", "…", clip(line, limit))
 
 
 def one_line(markdown: str, limit: int) -> str:

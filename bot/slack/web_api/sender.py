@@ -1,8 +1,8 @@
 """Calls the Web API, and is clear about which calls may be repeated."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from typing import Any, Self
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any, Self, TypeVar
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
@@ -12,6 +12,8 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from bot.slack.web_api.budget import Budget, Urgency
 from council_core.errors import CouncilError
 from council_core.store.columns import Json
+
+T = TypeVar("T")
 
 RETRY_PAUSES = (0.2, 1, 3)
 
@@ -44,6 +46,15 @@ class NoLongerWanted(Exception):
     pass
 
 
+async def retrying(attempt: Callable[[], Awaitable[T]]) -> T:
+    for pause in RETRY_PAUSES:
+        try:
+            return await attempt()
+        except Uncertain:
+            await asyncio.sleep(pause)
+    return await attempt()
+
+
 class Sender:
     def __init__(self, api_url: str, token: str) -> None:
         self.budget = Budget()
@@ -59,12 +70,7 @@ class Sender:
 
     async def call(self, method: str, **arguments: Any) -> AsyncSlackResponse:
         """For a call that does no harm when repeated."""
-        for pause in RETRY_PAUSES:
-            try:
-                return await self.send(method, **arguments)
-            except Uncertain:
-                await asyncio.sleep(pause)
-        return await self.send(method, **arguments)
+        return await retrying(lambda: self.send(method, **arguments))
 
     async def send(
         self,

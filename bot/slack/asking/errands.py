@@ -1,0 +1,76 @@
+"""The stored jobs other than answering a message."""
+
+import asyncio
+from contextlib import suppress
+
+from bot.slack import files
+from bot.slack.asking.jobs import Asked, Ingestion, Opening, Withdrawal
+from bot.slack.asking.reply import QuestionGone, Reply
+from bot.slack.views.kit import Message, context, counted, paragraphs
+from bot.slack.web_api import Refused, Uncertain
+from bot.slack.workspace import Workspace
+from council_core.access import admins
+from council_core.errors import CouncilError
+from council_core.runs.inbox import Taken
+from council_core.runs.records import NoSuchRun
+from council_core.runs.service import Signal
+from council_core.store import DatabaseAway
+from council_core.store.columns import Json
+from council_core.store.tables import Person
+
+_POLL_SECONDS = 0.2
+
+
+async def open_thread(workspace: Workspace, taken: Taken, job: Opening) -> None:
+    """Posts the question for its asker, then has it answered like any other."""
+    reply = Reply(workspace, taken, job.channel, job.thread_ts)
+    composed = job.composed
+    blocks = [context(f"<@{job.user}> asked"), *paragraphs(composed.question)]
+    if composed.quoted and not job.thread_ts:
+        blocks += paragraphs(
+            f"About this, from {composed.quoted.author}:\n{composed.quoted.text}", 1
+        )
+    try:
+        await reply.resume()
+        await reply.put("question", Message(composed.question, blocks))
+    except (QuestionGone, Refused):
+        await reply.remove("question")
+        if job.channel != (direct := await workspace.directory.direct_channel(job.user)):
+            moved = {"channel": direct, "thread_ts": None, "shared_outside": False}
+            await workspace.desk.accept(f"{taken.key}:moved", job.model_copy(update=moved))
+        return
+    asked = Asked(ts=str(reply.ts("question")), **job.model_dump(exclude={"kind", "pick"}))
+    if job.pick:
+        person = await workspace.directory.person(job.user)
+        await workspace.services.conversations.pick(person, asked.key, job.pick)
+    await workspace.desk.accept(asked.key, asked)
+
+
+async def withdraw(workspace: Workspace, job: Withdrawal) -> None:
+    """Stops the run of a deleted question, waiting for it if its files are still being read."""
+    while (row := await workspace.desk.inbox.get(job.question_key)) and row.lease_until:
+        if row.run_id:
+            with suppress(NoSuchRun):
+                await workspace.services.runs.signal(row.run_id, Signal.STOP, admins())
+            return
+        await asyncio.sleep(_POLL_SECONDS)
+
+
+async def ingest(workspace: Workspace, taken: Taken, job: Ingestion) -> None:
+    person = await workspace.directory.person(job.user)
+    lines = [await _add(workspace, person, job.collection, file) for file in job.files]
+    reply = Reply(workspace, taken, await workspace.directory.direct_channel(job.user), None)
+    await reply.resume()
+    await reply.put("result", Message.saying("\n".join([f'In "{job.collection}":', *lines])))
+
+
+async def _add(workspace: Workspace, person: Person, collection: str, file: Json) -> str:
+    try:
+        name, data = await files.download(workspace.sender, file)
+        added = await workspace.services.knowledge.add(person, collection, name, data)
+    except (DatabaseAway, Uncertain):
+        raise
+    except CouncilError as error:
+        return f"⚠️ {files.name_of(file)} was not added: {str(error).rstrip('.')}."
+    outcome = [f"{added.change}, {counted(added.passages, 'passage')}", *added.warnings]
+    return f"✅ {added.name}: {'; '.join(outcome)}."

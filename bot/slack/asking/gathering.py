@@ -1,0 +1,124 @@
+"""Gathers what goes with a question: its files and tables, and the thread around it."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from bot.slack import files
+from bot.slack.asking.delivery import CARD
+from bot.slack.asking.jobs import Asked, time_of
+from bot.slack.asking.reply import slot_of
+from bot.slack.text.typed import mentioned_users, pasted_tables, plain_text
+from bot.slack.web_api import Refused
+from bot.slack.workspace import Workspace
+from council_core.documents import Unreadable, read_table
+from council_core.runs.request import MAX_ATTACHMENTS, Attached, Remark, Unread
+from council_core.store.columns import Json
+
+_MOST_REMARKS = 1000
+
+
+@dataclass
+class Thread:
+    remarks: list[Remark] = field(default_factory=list)
+    attachments: list[Attached] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def attachment_count(message: Json) -> int:
+    return len(message.get("files", ())) + len(pasted_tables(message))
+
+
+async def attachments_of(workspace: Workspace, message: Json) -> list[Attached]:
+    shared = (file for file in message.get("files", ()) if file.get("mode") != "tombstone")
+    attached = await asyncio.gather(*(_read(workspace, file) for file in shared))
+    tables = pasted_tables(message)
+    for number, rows in enumerate(tables, start=1):
+        name = f"Pasted table {number}" if len(tables) > 1 else "Pasted table"
+        try:
+            attached.append(read_table(name, rows))
+        except Unreadable as error:
+            attached.append(Unread(name=name, reason=str(error)))
+    return attached
+
+
+async def thread_before(workspace: Workspace, asked: Asked) -> Thread:
+    """What people said there. Questions to the council, and its answers, are in its history."""
+    try:
+        messages = await _messages_before(workspace, asked)
+    except Refused as refusal:
+        return Thread(notes=[f"The thread could not be read ({refusal.error})."])
+    thread, home = Thread(), workspace.installation
+    if len(messages) > _MOST_REMARKS:
+        del messages[1 : 1 - _MOST_REMARKS]
+        thread.notes.append(f"Only the thread's first and newest {_MOST_REMARKS:,} were read.")
+
+    unseen: list[Json] = []
+    said: list[Json] = []
+    for message in messages:
+        if message.get("bot_id") == home.bot_id:
+            if slot_of(message) == CARD:
+                unseen.clear()  # the run that it belongs to stored their files
+        elif message.get("subtype") != "tombstone":
+            unseen.append(message)
+            if home.bot_user_id not in mentioned_users(message.get("text", "")):
+                said.append(message)
+    thread.remarks = await remarks_of(workspace, said)
+
+    room = MAX_ATTACHMENTS
+    for message in reversed(unseen):
+        if (room := room - attachment_count(message)) < 0:
+            thread.notes.append("The oldest files in the thread were not read.")
+            break
+        thread.attachments[:0] = await attachments_of(workspace, message)
+    return thread
+
+
+async def remarks_of(workspace: Workspace, messages: list[Json]) -> list[Remark]:
+    authors = {message["user"] for message in messages if "user" in message}
+    mentioned = (mentioned_users(_text_of(message)) for message in messages)
+    names = await workspace.directory.names(authors.union(*mentioned))
+    return [
+        Remark(
+            author=names.get(message.get("user", "")) or message.get("username") or "An app",
+            text=text,
+            at=time_of(message["ts"]),
+        )
+        for message in messages
+        if (text := plain_text(_text_of(message), names).strip())
+    ]
+
+
+def shared_messages(message: Json) -> list[Json]:
+    """Those that someone forwarded, or linked to, in this one."""
+    return [
+        {"username": each.get("author_name"), "text": each.get("text", ""), "ts": each["ts"]}
+        for each in message.get("attachments") or ()
+        if (each.get("is_share") or each.get("is_msg_unfurl")) and "ts" in each
+    ]
+
+
+def _text_of(message: Json) -> str:
+    """Apps often put what they have to say in attachments."""
+    extras = (each.get("text") or each.get("fallback") for each in message.get("attachments") or ())
+    return "\n".join(filter(None, [message.get("text"), *extras]))
+
+
+async def _messages_before(workspace: Workspace, asked: Asked) -> list[Json]:
+    pages = workspace.sender.pages(
+        "conversations.replies",
+        "messages",
+        channel=asked.channel,
+        ts=asked.root_ts,
+        latest=asked.ts,
+        include_all_metadata=True,
+    )
+    by_ts = {message["ts"]: message async for page in pages for message in page}
+    return [message for ts, message in by_ts.items() if float(ts) < float(asked.ts)]
+
+
+async def _read(workspace: Workspace, file: Json) -> Attached:
+    try:
+        name, data = await files.download(workspace.sender, file)
+    except Unreadable as error:
+        return Unread(name=files.name_of(file), reason=str(error))
+    return await workspace.services.uploads.read(name, data)

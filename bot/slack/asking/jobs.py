@@ -1,0 +1,97 @@
+"""What is stored before Slack is acknowledged."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from bot.slack.directory import is_direct
+from council_core.access import Place
+from council_core.roster.choice import Choice
+from council_core.runs.request import Remark
+from council_core.store.columns import Json
+
+DOOR = "slack"
+
+
+def key_of(channel: str, ts: str) -> str:
+    """Names a message: its job, its run, and the conversation in its thread."""
+    return f"{DOOR}:{channel}:{ts}"
+
+
+def message_of(key: str) -> tuple[str, str] | None:
+    """The channel and `ts` in a run's key. None for a run from another door."""
+    match key.split(":"):
+        case [door, channel, ts] if door == DOOR:
+            return channel, ts
+    return None
+
+
+def time_of(ts: str) -> datetime:
+    return datetime.fromtimestamp(float(ts), UTC)
+
+
+def place_of(channel: str, *, shared_outside: bool = False) -> Place:
+    if is_direct(channel):
+        return Place(door=DOOR)
+    return Place(door=DOOR, channel=channel, shared_outside=shared_outside)
+
+
+class Composed(BaseModel):
+    """A question that was written in a form, so needs no parsing."""
+
+    question: str
+    choice: Choice = Choice()
+    quoted: Remark | None = None
+    files: list[Json] = []
+
+
+class Asked(BaseModel):
+    kind: Literal["asked"] = "asked"
+    user: str
+    channel: str
+    ts: str
+    thread_ts: str | None = None
+    shared_outside: bool = False
+    event: Json = {}
+    composed: Composed | None = None
+
+    @property
+    def key(self) -> str:
+        return key_of(self.channel, self.ts)
+
+    @property
+    def root_ts(self) -> str:
+        return self.thread_ts or self.ts
+
+
+class Opening(BaseModel):
+    """A question from a form. It has to be posted before it can be answered."""
+
+    kind: Literal["opening"] = "opening"
+    user: str
+    channel: str
+    thread_ts: str | None = None
+    shared_outside: bool = False
+    composed: Composed
+    pick: Choice | None = None
+    """What the thread that it starts answers with."""
+
+
+class Withdrawal(BaseModel):
+    kind: Literal["withdrawal"] = "withdrawal"
+    question_key: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.question_key}:deleted"
+
+
+class Ingestion(BaseModel):
+    kind: Literal["ingestion"] = "ingestion"
+    user: str
+    collection: str
+    files: list[Json]
+
+
+Job = Asked | Opening | Withdrawal | Ingestion

@@ -1,0 +1,177 @@
+"""One message to the council, from its stored job to the end of the reply."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from weakref import WeakValueDictionary
+
+from bot.slack.asking import gathering
+from bot.slack.asking.conversation import conversation_at
+from bot.slack.asking.delivery import PROGRESS, Delivery
+from bot.slack.asking.jobs import Asked, Composed, place_of
+from bot.slack.asking.reply import QuestionGone, Reply
+from bot.slack.directory import is_direct
+from bot.slack.text.typed import Typed, mentioned_users, read_typed
+from bot.slack.views import progress
+from bot.slack.views.kit import Message, section
+from bot.slack.visit import Visit
+from bot.slack.web_api import Refused, Uncertain
+from bot.slack.workspace import Workspace
+from council_core.access import admins, require_member
+from council_core.errors import CouncilError
+from council_core.roster.choice import Choice
+from council_core.runs.execution import current_run_id
+from council_core.runs.inbox import Taken
+from council_core.runs.records import NoSuchRun
+from council_core.runs.request import Request, check_attachment_count, check_question
+from council_core.runs.service import Signal
+from council_core.runs.snapshot import Problem
+from council_core.store import DatabaseAway
+from council_core.store.tables import Person
+
+log = logging.getLogger(__name__)
+
+Recognise = Callable[[Visit, Typed], Awaitable[Callable[[], Awaitable[None]] | None]]
+"""What to do for a message that is a command. None for any other."""
+
+ABOUT_THE_FILES = "What should I know about what is attached?"
+
+_COURTESY = re.compile(
+    r":[\w+-]+:|\b(?:(?:many )?thanks(?: all| again)?|thank you|thx|ty|cheers|a lot|ok|okay"
+    r"|(?:so|very) much|great|perfect|nice|cool|got it|makes sense|that helps|merci|danke)\b"
+)
+_turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+
+class Question:
+    def __init__(
+        self, workspace: Workspace, taken: Taken, asked: Asked, recognise: Recognise
+    ) -> None:
+        self._workspace, self._taken, self._asked = workspace, taken, asked
+        self._recognise = recognise
+        self._runs = workspace.services.runs
+        self._reply = Reply(workspace, taken, asked.channel, asked.root_ts)
+        self._delivery = Delivery(workspace, asked, self._reply)
+
+    async def answer(self) -> None:
+        try:
+            try:
+                await self._answer()
+            except Refused as refusal:
+                await self._move_to_direct_message(refusal)
+                await self._answer()
+        except (QuestionGone, NoSuchRun, Refused) as cause:
+            log.info("The reply to %s has nowhere to go: %r", self._asked.key, cause)
+            await self._withdraw()
+
+    async def _answer(self) -> None:
+        await self._reply.resume()
+        try:
+            self._taken.run_id = self._taken.run_id or await self._in_turn()
+        except (DatabaseAway, Refused, Uncertain):
+            raise
+        except CouncilError as error:
+            await self._delivery.refuse(Problem.of(error))
+            await self._delivery.collapse(progress.in_a_line("Nothing ran"))
+        if run_id := self._taken.run_id:
+            current_run_id.set(run_id)
+            if self._reply.ts(PROGRESS):  # else posting it records the run
+                await self._reply.save()
+            await self._delivery.show(run_id)
+
+    async def _in_turn(self) -> str | None:
+        """A short follow-up must not overtake a question whose files are still being read."""
+        asked = self._asked
+        place = (asked.channel, "" if is_direct(asked.channel) else asked.root_ts)
+        async with _turns.setdefault(place, asyncio.Lock()):
+            person = await self._workspace.directory.person(asked.user)
+            require_member(person)
+            composed = asked.composed or await self._read(person)
+            if composed is None:
+                return None
+            return await self._runs.submit(await self._request(person, composed))
+
+    async def _read(self, person: Person) -> Composed | None:
+        """None if it is no question."""
+        workspace, event = self._workspace, self._asked.event
+        text, bot = event.get("text", ""), workspace.installation.bot_user_id
+        names = await workspace.directory.names(mentioned_users(text) - {bot})
+        typed = read_typed(text, bot_user_id=bot, blocks=event.get("blocks", ()), names=names)
+        choice = Choice.from_flags(typed.flags)
+        if not typed.text and (
+            gathering.attachment_count(event) or gathering.shared_messages(event)
+        ):
+            return Composed(question=ABOUT_THE_FILES, choice=choice)
+        say = partial(self._delivery.whisper, "said")
+        visit = Visit(workspace, person, say, self._asked.channel, self._asked.thread_ts)
+        visit.files = event.get("files", [])
+        if command := await self._recognise(visit, typed):
+            await self._obey(command)
+        elif not _is_pleasantry(typed.text):
+            return Composed(question=typed.text, choice=choice)
+        return None
+
+    async def _obey(self, command: Callable[[], Awaitable[None]]) -> None:
+        """Once at most: a grant of credits must not be repeated after a crash."""
+        record = self._reply.record
+        if not record.has_obeyed:
+            record.has_obeyed, record.thread_ts = True, self._asked.thread_ts
+            await self._reply.save()
+            await command()
+
+    async def _request(self, person: Person, composed: Composed) -> Request:
+        workspace, asked = self._workspace, self._asked
+        message = asked.event or {"files": composed.files}
+        check_question(composed.question)
+        check_attachment_count(gathering.attachment_count(message))
+        if message.get("files"):
+            await self._reply.put(PROGRESS, progress.in_a_line("Reading what is attached…"))
+
+        is_chat = is_direct(asked.channel) and not asked.composed
+        thread_ts = asked.thread_ts if is_chat else asked.root_ts
+        conversation_id = await conversation_at(workspace, asked.user, asked.channel, thread_ts)
+        self._reply.record.conversation_id = conversation_id
+        thread = gathering.Thread()
+        if asked.thread_ts and not is_direct(asked.channel):
+            thread = await gathering.thread_before(workspace, asked)
+        remarks = thread.remarks + await gathering.remarks_of(
+            workspace, gathering.shared_messages(message)
+        )
+        return Request(
+            asker_id=person.id,
+            place=place_of(asked.channel, shared_outside=asked.shared_outside),
+            question=composed.question,
+            conversation_id=conversation_id,
+            choice=composed.choice,
+            idempotency_key=asked.key,
+            attachments=tuple(await gathering.attachments_of(workspace, message)),
+            remarks=tuple(dict.fromkeys(filter(None, [*remarks, composed.quoted]))),
+            background=tuple(thread.attachments),
+            notes=tuple(thread.notes),
+        )
+
+    async def _move_to_direct_message(self, refusal: Refused) -> None:
+        """The answer is paid for, so the asker gets it even if the channel is closed to us."""
+        record = self._reply.record
+        if is_direct(record.channel):
+            raise refusal
+        await self._delivery.collapse(progress.in_a_line("Answered by direct message"))
+        direct = await self._workspace.directory.direct_channel(self._asked.user)
+        record.channel, record.thread_ts, record.slots = direct, None, {}
+        why = f"I cannot post in <#{self._asked.channel}> (`{refusal.error}`), so I reply here."
+        await self._reply.post("moved", Message("A reply from Council", [section(why)]))
+        record.thread_ts = self._reply.ts("moved")
+
+    async def _withdraw(self) -> None:
+        if self._taken.run_id:
+            with suppress(NoSuchRun):
+                await self._runs.signal(self._taken.run_id, Signal.STOP, admins())
+        for slot in list(self._reply.record.slots):
+            await self._reply.remove(slot)
+
+
+def _is_pleasantry(text: str) -> bool:
+    return not re.search(r"[\w?]", _COURTESY.sub("", text.casefold()))

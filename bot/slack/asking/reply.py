@@ -1,0 +1,193 @@
+"""The messages that one job puts in one thread: each exactly once, whatever fails.
+
+A message has a slot. The intent to fill it is recorded before the post, and its `ts` after. An
+intent with no `ts` is looked up in Slack before anything is posted again.
+"""
+
+import asyncio
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from pydantic import BaseModel
+
+from bot.slack.views.kit import Message
+from bot.slack.web_api import NoLongerWanted, Refused, Uncertain, Urgency
+from bot.slack.web_api.sender import RETRY_PAUSES, retrying
+from bot.slack.workspace import Workspace
+from council_core.runs.claim import Superseded
+from council_core.runs.inbox import Taken
+from council_core.store.columns import Json
+
+_EVENT_TYPE = "council_reply"
+_BAD_BLOCKS = ("invalid_blocks", "msg_blocks_too_long", "msg_too_long")
+_WORD = re.compile(r"[^\W_]+")
+
+
+class QuestionGone(Exception):
+    """The message that the thread hangs from was deleted."""
+
+
+class Slot(BaseModel):
+    ts: str | None = None
+    is_streaming: bool = False
+    first_words: list[str] = []
+    """Kept until `ts` is known, since a stream carries no tag before it stops."""
+
+
+class Record(BaseModel):
+    channel: str
+    thread_ts: str | None
+    slots: dict[str, Slot] = {}
+    conversation_id: str | None = None
+    has_whispered: bool = False
+    has_obeyed: bool = False
+
+
+class Reply:
+    def __init__(
+        self, workspace: Workspace, taken: Taken, channel: str, thread_ts: str | None
+    ) -> None:
+        self.record = Record(**{"channel": channel, "thread_ts": thread_ts} | taken.progress)
+        self._sender, self._inbox = workspace.sender, workspace.desk.inbox
+        self._bot_id, self._taken = workspace.installation.bot_id, taken
+        self._saving = asyncio.Lock()
+
+    def ts(self, slot: str) -> str | None:
+        return self.record.slots[slot].ts if slot in self.record.slots else None
+
+    def tag(self, slot: str) -> Json:
+        return {"event_type": _EVENT_TYPE, "event_payload": {"job": self._taken.key, "slot": slot}}
+
+    async def address(self, slot: str) -> Json:
+        """Where to send a change, once it is sure that the job is still ours."""
+        await self._inbox.confirm(self._taken)
+        return {"channel": self.record.channel, "ts": self.ts(slot)}
+
+    async def save(self) -> None:
+        async with self._saving:
+            self._taken.progress = self.record.model_dump(exclude_defaults=True)
+            await self._inbox.record(self._taken)
+
+    async def resume(self) -> None:
+        for slot in [name for name, each in self.record.slots.items() if not each.ts]:
+            await self._look_up(slot)
+
+    async def put(self, slot: str, message: Message, urgency: Urgency = Urgency.USUAL) -> None:
+        if self.ts(slot):
+            try:
+                await self.edit(slot, message, urgency)
+                return
+            except Refused:
+                await self.remove(slot)
+        await self.post(slot, message, urgency)
+
+    async def post(
+        self,
+        slot: str,
+        message: Message,
+        urgency: Urgency = Urgency.USUAL,
+        wanted: Callable[[], bool] = lambda: True,
+    ) -> None:
+        async def send(version: Message) -> None:
+            arguments = version.as_post() | {"urgency": urgency, "wanted": wanted}
+            await self.create(slot, version.text, "chat.postMessage", metadata=tag, **arguments)
+
+        tag = self.tag(slot)
+        try:
+            await retrying(lambda: send(message))
+        except Refused as refusal:
+            if refusal.error not in _BAD_BLOCKS:
+                raise
+            await retrying(lambda: send(Message.saying(message.in_full or message.text)))
+
+    async def create(self, slot: str, text: str, method: str, /, **arguments: Any) -> None:
+        """One try. If it raises, no message came of it, or `resume` will find the one that did."""
+        if slot in self.record.slots and await self._look_up(slot):
+            return
+        is_stream = method == "chat.startStream"
+        first_words = _WORD.findall(text[:200])[:3]
+        self.record.slots[slot] = Slot(is_streaming=is_stream, first_words=first_words)
+        await self.save()
+        where: Json = {"channel": self.record.channel, "thread_ts": self.record.thread_ts}
+        try:
+            receipt = await self._sender.send(method, **where, **arguments)
+        except (Refused, NoLongerWanted):
+            del self.record.slots[slot]
+            raise
+        self.record.slots[slot] = Slot(ts=receipt["ts"], is_streaming=is_stream)
+        await self._keep(slot)
+        posted = receipt["message"]
+        if self.record.thread_ts and posted and "thread_ts" not in posted:
+            raise QuestionGone  # Slack puts such a reply at the top of the channel
+
+    async def edit(self, slot: str, message: Message, urgency: Urgency = Urgency.USUAL) -> None:
+        address = await self.address(slot)
+        await self._sender.call("chat.update", urgency=urgency, **address, **message.as_json())
+
+    async def edit_if_spare(self, slot: str, message: Message) -> bool:
+        with suppress(Refused, Uncertain):
+            address = await self.address(slot)
+            return bool(await self._sender.spare("chat.update", **address, **message.as_json()))
+        return False
+
+    async def remove(self, slot: str) -> None:
+        if self.ts(slot):
+            with suppress(Refused):
+                await self._sender.call("chat.delete", **await self.address(slot))
+            del self.record.slots[slot]
+
+    async def _keep(self, slot: str) -> None:
+        """A process that was frozen can find that its successor has posted the same."""
+        try:
+            await self.save()
+        except Superseded:
+            for pause in RETRY_PAUSES:
+                row = await self._inbox.get(self._taken.key)
+                theirs = Record(**row.progress).slots.get(slot) if row else None
+                if theirs is None or theirs.ts:
+                    break
+                await asyncio.sleep(pause)
+            if theirs is None or theirs.ts not in (None, self.ts(slot)):
+                await self._sender.call(
+                    "chat.delete", channel=self.record.channel, ts=self.ts(slot)
+                )
+            raise
+
+    async def _look_up(self, slot: str) -> bool:
+        intent, record = self.record.slots[slot], self.record
+        known = {each.ts for each in record.slots.values()}
+        for message in reversed(await self._recent()):
+            is_unclaimed = message.get("bot_id") == self._bot_id and message["ts"] not in known
+            if is_unclaimed and self._fills(message, slot):
+                record.slots[slot] = Slot(ts=message["ts"], is_streaming=intent.is_streaming)
+                if record.thread_ts and "thread_ts" not in message:
+                    raise QuestionGone
+                return True
+        del record.slots[slot]
+        return False
+
+    def _fills(self, message: Json, slot: str) -> bool:
+        if "metadata" in message:
+            return bool(message["metadata"] == self.tag(slot))
+        words = _WORD.findall(message.get("text", "")[:1000])
+        return "files" not in message and set(self.record.slots[slot].first_words) <= set(words)
+
+    async def _recent(self) -> list[Json]:
+        """The thread, or the channel's top level if there is none. Empty if they are closed."""
+        asked = {"channel": self.record.channel, "include_all_metadata": True}
+        if thread_ts := self.record.thread_ts:
+            pages = self._sender.pages("conversations.replies", "messages", ts=thread_ts, **asked)
+            with suppress(Refused):
+                return [each async for page in pages for each in page if each["ts"] != thread_ts]
+        with suppress(Refused):
+            history = await self._sender.call("conversations.history", **asked)
+            return [each for each in history["messages"] if "metadata" in each]
+        return []
+
+
+def slot_of(message: Json) -> str | None:
+    """The slot that one of our messages fills."""
+    slot: str | None = message.get("metadata", {}).get("event_payload", {}).get("slot")
+    return slot

@@ -1,0 +1,135 @@
+"""The workspace's people, groups and channels. Access is judged on our copy of the first two."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bot.slack.checkup import Installation
+from bot.slack.web_api import Refused, Sender
+from council_core.access import Profile
+from council_core.errors import NotFound
+from council_core.names import storable
+from council_core.services import Services
+from council_core.store.columns import Json
+from council_core.store.tables import Person
+from council_core.tasks import Background
+
+log = logging.getLogger(__name__)
+
+# Events keep the copy current. Reading everything again makes up for events that were missed.
+_PEOPLE_SECONDS = 3600
+_GROUPS_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Channel:
+    id: str
+    name: str
+    is_private: bool
+    is_shared_outside: bool
+    has_the_app: bool
+
+
+class Directory:
+    def __init__(self, services: Services, sender: Sender, installation: Installation) -> None:
+        self.group_handles: dict[str, str] = {}
+        self._people, self._sender, self._installation = services.people, sender, installation
+        self._further_admins = services.settings.admins
+        self._read_at: dict[str, float] = {}
+        self._groups_changed = asyncio.Event()
+
+    def keep_current(self, background: Background) -> None:
+        background.repeat(self._read_people, _PEOPLE_SECONDS)
+        background.repeat(self._read_groups, _GROUPS_SECONDS, self._groups_changed)
+
+    def notice_groups(self) -> None:
+        self._groups_changed.set()
+
+    async def person(self, slack_id: str) -> Person:
+        if time.monotonic() < self._read_at.get(slack_id, float("-inf")) + 2 * _PEOPLE_SECONDS:
+            return await self._people.find(slack_id)
+        try:
+            user = (await self._sender.call("users.info", user=slack_id))["user"]
+        except Refused as refusal:
+            if refusal.error not in ("user_not_found", "user_not_visible"):
+                raise
+            user = {"id": slack_id}
+        person = (await self.update([user]))[0]
+        if person.is_member and self.group_handles:
+            self.notice_groups()
+        return person
+
+    async def names(self, slack_ids: Iterable[str]) -> dict[str, str]:
+        people = await asyncio.gather(*map(self.person, set(slack_ids)))
+        return {str(person.slack_id): person.name for person in people}
+
+    async def update(self, users: Iterable[Json]) -> list[Person]:
+        people = await self._people.update(map(self._profile, users))
+        self._read_at |= {str(person.slack_id): time.monotonic() for person in people}
+        return people
+
+    async def channel(self, channel_id: str) -> Channel:
+        try:
+            found = (await self._sender.call("conversations.info", channel=channel_id))["channel"]
+        except Refused:
+            raise NotFound("Council cannot see that channel. Invite it there first.") from None
+        return Channel(
+            id=found["id"],
+            name=found.get("name", ""),
+            is_private=any(found.get(kind) for kind in ("is_private", "is_im", "is_mpim")),
+            is_shared_outside=bool(found.get("is_ext_shared")),
+            has_the_app=bool(found.get("is_member") and not found.get("is_archived")),
+        )
+
+    async def direct_channel(self, slack_id: str) -> str:
+        return str((await self._sender.call("conversations.open", users=slack_id))["channel"]["id"])
+
+    async def can_see(self, person: Person, channel_id: str) -> bool:
+        with suppress(NotFound, Refused):
+            if not (await self.channel(channel_id)).is_private:
+                return True
+            members = self._sender.pages("conversations.members", "members", channel=channel_id)
+            async for some in members:
+                if person.slack_id in some:
+                    return True
+        return False
+
+    async def _read_people(self) -> None:
+        async for users in self._sender.pages("users.list", "members"):
+            await self.update(users)
+        self.notice_groups()
+
+    async def _read_groups(self) -> None:
+        try:
+            listing = await self._sender.call("usergroups.list", include_users=True)
+        except Refused as refusal:  # a free plan has none
+            log.debug("No user groups: %s", refusal)
+            groups = []
+        else:
+            groups = listing["usergroups"]
+        await self._people.set_groups({each["id"]: set(each.get("users", ())) for each in groups})
+        self.group_handles = {each["id"]: each["handle"] for each in groups}
+
+    def _profile(self, user: Json) -> Profile:
+        home, details = self._installation, user.get("profile") or {}
+        is_ours = user.get("team_id") == home.team_id
+        enterprise_id = (user.get("enterprise_user") or {}).get("enterprise_id")
+        is_sibling = bool(enterprise_id) and enterprise_id == home.enterprise_id
+        barred = ("deleted", "is_bot", "is_restricted", "is_ultra_restricted", "is_stranger")
+        is_member = (is_ours or is_sibling) and not any(map(user.get, barred))
+        leads_workspace = is_ours and bool(user.get("is_admin") or user.get("is_owner"))
+        name = details.get("real_name") or user.get("real_name") or user.get("name") or user["id"]
+        return Profile(
+            slack_id=user["id"],
+            name=storable(name),
+            email=(details.get("email") or "").casefold() or None,
+            is_admin=is_member and (leads_workspace or user["id"] in self._further_admins),
+            is_member=is_member,
+        )
+
+
+def is_direct(channel_id: str) -> bool:
+    return channel_id.startswith("D")

@@ -1,0 +1,54 @@
+"""Downloads the files that people share."""
+
+import aiohttp
+from yarl import URL
+
+from bot.slack.web_api import Refused, Sender
+from council_core.documents import MAX_FILE_BYTES, Unreadable
+from council_core.documents.reading import MEGABYTE
+from council_core.store.columns import Json
+
+_TOO_LARGE = f"it is over {MAX_FILE_BYTES // MEGABYTE} MB; split it into smaller files"
+
+
+def name_of(file: Json) -> str:
+    return str(file.get("name") or file.get("title") or "A file")
+
+
+async def download(sender: Sender, file: Json) -> tuple[str, bytes]:
+    """Its name and content. Raises `Unreadable`."""
+    if "url_private" not in file:  # a file from another organization arrives as a stub
+        try:
+            file = (await sender.call("files.info", file=file["id"]))["file"]
+        except Refused as refusal:
+            raise Unreadable(f"Slack does not let Council see it ({refusal.error})") from None
+    url = URL(file.get("url_private", ""))
+    if file.get("is_external") or not _is_slacks(url, URL(sender.client.base_url)):
+        raise Unreadable("it is kept outside Slack; upload a copy")
+    if file.get("size", 0) > MAX_FILE_BYTES:
+        raise Unreadable(_TOO_LARGE)
+    try:
+        return name_of(file), await _fetch(sender, url, file)
+    except (aiohttp.ClientError, TimeoutError):
+        raise Unreadable("it could not be downloaded from Slack; try again") from None
+
+
+async def _fetch(sender: Sender, url: URL, file: Json) -> bytes:
+    headers = {"Authorization": f"Bearer {sender.client.token}"}
+    data = bytearray()
+    async with sender.session.get(
+        url, headers=headers, proxy=sender.client.proxy, raise_for_status=True
+    ) as response:
+        async for chunk in response.content.iter_any():
+            data += chunk
+            if len(data) > MAX_FILE_BYTES:
+                raise Unreadable(_TOO_LARGE)
+    if response.content_type == "text/html" and len(data) != file.get("size", len(data)):
+        raise Unreadable("Slack sent its sign-in page instead; the app needs the files:read scope")
+    return bytes(data)
+
+
+def _is_slacks(url: URL, api: URL) -> bool:
+    """The token goes with the request, and a remote file's address can be anyone's."""
+    hosts = (api.host, f"files.{api.host}")
+    return url.host in hosts and (url.scheme, url.port) == (api.scheme, api.port)

@@ -1,0 +1,19 @@
+"""What the app does when people write, type a command, click or submit a form."""
+
+from bot.slack.listeners import (
+    agents,
+    builder,
+    credits,
+    general,
+    knowledge,
+    models,
+    picker,
+    presets,
+    runs,
+    shortcut,
+)
+from bot.slack.listeners.routes import Routes
+
+_MODULES = (agents, builder, credits, general, knowledge, models, picker, presets, runs, shortcut)
+
+ROUTES = Routes.of(*(module.routes for module in _MODULES))

@@ -1,0 +1,73 @@
+"""Events. Slack resends one until it is acknowledged, so each listener stores and returns."""
+
+import re
+
+from slack_bolt.async_app import AsyncApp
+
+from bot.slack.asking.jobs import Asked, Withdrawal, key_of
+from bot.slack.directory import is_direct
+from bot.slack.listeners.home import publish_home
+from bot.slack.text.typed import mentioned_users
+from bot.slack.workspace import Workspace
+from council_core.store.columns import Json
+
+_FROM_A_PERSON = (None, "file_share", "thread_broadcast")
+
+
+def listen_to_events(app: AsyncApp, workspace: Workspace) -> None:
+    @app.event("app_mention")
+    @app.event("message")
+    async def message(event: Json, body: Json) -> None:
+        if ts := _deleted_ts(event):
+            await _withdraw(workspace, key_of(event["channel"], ts))
+        elif _is_for_us(event, workspace.installation.bot_user_id):
+            asked = Asked(
+                user=event["user"],
+                channel=event["channel"],
+                ts=event["ts"],
+                thread_ts=None if event.get("thread_ts") == event["ts"] else event.get("thread_ts"),
+                shared_outside=bool(body.get("is_ext_shared_channel")),
+                event=event,
+            )
+            await workspace.desk.accept(asked.key, asked)
+
+    @app.event("app_home_opened")
+    async def home_opened(event: Json) -> None:
+        if event.get("tab") == "home":
+            workspace.background.start(publish_home(workspace, event["user"]))
+
+    @app.event("user_change")
+    async def user_changed(event: Json) -> None:
+        await workspace.directory.update([event["user"]])
+
+    @app.event(re.compile("^subteam_"))
+    async def group_changed() -> None:
+        workspace.directory.notice_groups()
+
+    @app.event(re.compile(""))
+    async def anything_else() -> None:
+        """With no listener there would be no acknowledgement."""
+
+
+def _is_for_us(event: Json, bot_user_id: str) -> bool:
+    if event.get("bot_id") or event.get("subtype") not in _FROM_A_PERSON:
+        return False
+    if event.get("user") in (None, "USLACKBOT", bot_user_id):
+        return False
+    is_addressed = event["type"] == "app_mention" or is_direct(event["channel"])
+    return is_addressed or bot_user_id in mentioned_users(event.get("text", ""))
+
+
+def _deleted_ts(event: Json) -> str | None:
+    """A message that has replies is not deleted but changed, into a tombstone."""
+    match event:
+        case {"deleted_ts": str(ts)} | {"message": {"subtype": "tombstone", "ts": str(ts)}}:
+            return ts
+    return None
+
+
+async def _withdraw(workspace: Workspace, key: str) -> None:
+    question = await workspace.desk.inbox.get(key)
+    if question and question.lease_until:
+        withdrawal = Withdrawal(question_key=key)
+        await workspace.desk.accept(withdrawal.key, withdrawal)

@@ -1,0 +1,30 @@
+"""Publishes the Home tab."""
+
+from bot.slack.asking.jobs import message_of
+from bot.slack.views import home as views
+from bot.slack.views.kit import Block, paragraphs
+from bot.slack.workspace import Workspace
+from council_core.access import require_member
+from council_core.errors import NotAllowed
+from council_core.store.tables import Person
+
+
+async def publish_home(workspace: Workspace, slack_id: str) -> None:
+    try:
+        blocks = await _blocks(workspace, await workspace.directory.person(slack_id))
+    except NotAllowed as refusal:
+        blocks = paragraphs(str(refusal))
+    view = {"type": "home", "blocks": blocks}
+    await workspace.sender.call("views.publish", user_id=slack_id, view=view)
+
+
+async def _blocks(workspace: Workspace, person: Person) -> list[Block]:
+    require_member(person)
+    services, installation = workspace.services, workspace.installation
+    presets = await services.presets.all()
+    presets.sort(key=lambda preset: preset.owner.id != person.id)
+    runs = [
+        (run, (message := message_of(run.idempotency_key)) and installation.link_to(*message))
+        for run in await services.runs.asked_by(person, limit=views.RUNS_SHOWN)
+    ]
+    return views.home(presets, runs, installation.bot_name)

@@ -1,0 +1,67 @@
+"""Where each module of listeners declares what it answers."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Concatenate
+
+from bot.slack.views.kit import Page
+from bot.slack.visit import Visit
+
+Command = Callable[Concatenate[Visit, ...], Awaitable[None]]
+Fits = Callable[[Visit, Sequence[str]], Awaitable[bool]]
+Click = Callable[[Visit, str], Awaitable[None]]
+Form = Callable[[Visit], Awaitable[Page | None]]
+"""Returns the page that takes the form's place, or None to close it."""
+
+
+@dataclass(frozen=True)
+class Verb:
+    name: str
+    usage: str
+    run: Command
+    fits: Fits | None
+    """Whether these arguments, after a mention, are a command and not the rest of a question."""
+
+    def takes(self, arguments: Sequence[str]) -> bool:
+        try:
+            inspect.signature(self.run).bind(None, *arguments)
+        except TypeError:
+            return False
+        return True
+
+
+@dataclass
+class Routes:
+    verbs: dict[str, Verb] = field(default_factory=dict)
+    clicks: dict[tuple[str, str | None], Click] = field(default_factory=dict)
+    forms: dict[str, Form] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, *parts: "Routes") -> "Routes":
+        routes = cls()
+        for part in parts:
+            routes.verbs |= part.verbs
+            routes.clicks |= part.clicks
+            routes.forms |= part.forms
+        return routes
+
+    def verb(
+        self, name: str, usage: str = "", fits: Fits | None = None
+    ) -> Callable[[Command], Command]:
+        def register(run: Command) -> Command:
+            self.verbs[name] = Verb(name, f"{name} {usage}".strip(), run, fits)
+            return run
+
+        return register
+
+    def click(self, action: str, within: str | None = None) -> Callable[[Click], Click]:
+        """`within` names the form, for a field that several forms have."""
+        return lambda listener: self.clicks.setdefault((action, within), listener)
+
+    def form(self, name: str) -> Callable[[Form], Form]:
+        return lambda listener: self.forms.setdefault(name, listener)
+
+
+async def is_one_word(_: Visit, words: Sequence[str]) -> bool:
+    return len(words) == 1

@@ -1,0 +1,84 @@
+"""The message shortcut "Ask the council"."""
+
+from contextlib import suppress
+
+from bot.slack import files
+from bot.slack.asking import gathering
+from bot.slack.asking.jobs import Composed, time_of
+from bot.slack.directory import Channel, is_direct
+from bot.slack.listeners.routes import Routes
+from bot.slack.listeners.sending import joined_channel, send_question
+from bot.slack.text.mrkdwn import escape
+from bot.slack.text.typed import pasted_tables
+from bot.slack.views import fields
+from bot.slack.views.fields import Menu, field
+from bot.slack.views.kit import Page, context, divider, plain
+from bot.slack.visit import Visit
+from council_core.errors import NotFound
+from council_core.roster.choice import Choice
+from council_core.runs.request import Remark, check_attachment_count, check_question
+from council_core.store.columns import Json
+
+routes = Routes()
+
+_FORM, _QUESTION, _WHERE, _QUOTE = "about_a_message", "question", "where", "quote"
+_PLACES = {"thread": "In its thread", "direct": "In my DM with Council"}
+_QUOTE_CHARACTERS = 1400
+
+
+async def ask_about(visit: Visit, message: Json) -> None:
+    """The message travels in the form's own blocks, since the app may not be in its channel."""
+    remarks = await gathering.remarks_of(visit.workspace, [message])
+    rows = [" | ".join(row) for table in pasted_tables(message) for row in table]
+    text = "\n".join([*(remark.text for remark in remarks), *rows])
+    author = remarks[0].author if remarks else "Someone"
+    shared = message.get("files", [])
+    check_question(text or "none")
+    check_attachment_count(len(shared))
+
+    pieces = (text[at : at + _QUOTE_CHARACTERS] for at in range(0, len(text), _QUOTE_CHARACTERS))
+    quote = [
+        {"type": "section", "block_id": f"{_QUOTE}:{number}", "text": plain(piece)}
+        for number, piece in enumerate(pieces)
+    ]
+    question = fields.text_box(_QUESTION, "What should we make of this?", tall=True)
+    blocks = [
+        field("Question", question),
+        field("Council", fields.search_one(Menu.PRESET, "The default"), optional=True),
+    ]
+    if await _joined(visit, visit.channel):
+        blocks.append(field("Answer", fields.one_of(_WHERE, _PLACES, "thread")))
+    else:
+        blocks.append(context("Council is not in this conversation, so it answers in your DM."))
+    names = (escape(files.name_of(file), 100) for file in shared)
+    blocks += [divider(), context(f"*{escape(author, 100)}*", *names), *quote]
+    state = {
+        "channel": visit.channel,
+        "thread_ts": message.get("thread_ts") or message["ts"],
+        "ts": message["ts"],
+        "author": author,
+        "files": [{"id": file["id"], "name": files.name_of(file)[:100]} for file in shared],
+    }
+    await visit.open(Page("Ask the council", blocks, _FORM, "Ask", state))
+
+
+@routes.form(_FORM)
+async def ask(visit: Visit) -> None:
+    state = visit.state
+    quote = (block for block in visit.view["blocks"] if block["block_id"].startswith(f"{_QUOTE}:"))
+    text = "".join(block["text"]["text"] for block in quote)
+    composed = Composed(
+        question=visit.entered(_QUESTION),
+        choice=Choice(council=visit.entered(Menu.PRESET)),
+        quoted=Remark(author=state["author"], text=text, at=time_of(state["ts"])) if text else None,
+        files=state["files"],
+    )
+    channel = await _joined(visit, state["channel"]) if visit.entered(_WHERE) == "thread" else None
+    await send_question(visit, composed, channel, thread_ts=state["thread_ts"])
+
+
+async def _joined(visit: Visit, channel_id: str | None) -> Channel | None:
+    with suppress(NotFound):
+        if channel_id and not is_direct(channel_id):
+            return await joined_channel(visit, channel_id)
+    return None

@@ -1,0 +1,100 @@
+"""The card "How the council answered", and the view of one member behind it."""
+
+from bot.slack.text.mrkdwn import escape, one_line
+from bot.slack.text.rich_text import markdown_pages
+from bot.slack.views.kit import (
+    Action,
+    Block,
+    Message,
+    Page,
+    actions,
+    button,
+    chips,
+    command,
+    context,
+    divider,
+    header,
+    section,
+)
+from council_core.deliberation.ruling import Stance
+from council_core.runs import card
+from council_core.runs.markdown import literal
+from council_core.runs.snapshot import Member, Snapshot
+
+_ICONS: dict[Stance | None, str] = {
+    Stance.AGREES: "🟢",
+    Stance.PARTLY_AGREES: "🟡",
+    Stance.DISSENTS: "🔴",
+}
+_NO_STANCE = "⚪"
+_CHARACTERS_TO_A_PAGE = 11_000
+
+
+def card_of(run: Snapshot) -> Message:
+    """For one model that answered alone, just the card's foot."""
+    blocks = []
+    if card.has_card(run):
+        blocks.append(section(f"*{card.TITLE}*{chips('debated' * run.debated)}"))
+        dispute = run.dispute and f"At issue: {escape(one_line(run.dispute, 300), 400)}"
+        blocks.append(context(card.tally(run), dispute))
+        blocks += [_row(run, member) for member in run.members]
+    facts = (escape(run.council, 100), f"{run.depth} depth", card.cost_and_time(run))
+    blocks.append(context(*facts, "AI-written, so check what matters"))
+    ratings = [button("👍", Action.HELPFUL, run.id), button("👎", Action.UNHELPFUL, run.id)]
+    others = [button("Export", Action.EXPORT, run.id), command("Change council", "pick")]
+    blocks.append(actions(*ratings * bool(run.answer), *others))
+    summary = f"{card.TITLE}: {card.tally(run)}" if card.has_card(run) else card.cost_and_time(run)
+    return Message(summary, blocks)
+
+
+def member_page(run: Snapshot, member: Member, number: int) -> Page:
+    pages = _pages(run, member)
+    number = min(number, len(pages) - 1)
+    model = escape(member.model or "", 100) if member.model != member.name else ""
+    place = f"page {number + 1} of {len(pages)}" if len(pages) > 1 else ""
+    blocks = [
+        section(_standing(member, 1200)),
+        context(model, card.cost_and_time(member), place),
+        divider(),
+        *pages[number],
+    ]
+    turns = [("Previous", number - 1), ("Next", number + 1)]
+    if buttons := [_opener(label, run, member, to) for label, to in turns if 0 <= to < len(pages)]:
+        blocks.append(actions(*buttons))
+    return Page(member.name, blocks)
+
+
+def _row(run: Snapshot, member: Member) -> Block:
+    opener = _opener("Read response", run, member, 0) if member.initial else None
+    return section(_standing(member, 400), opener)
+
+
+def _opener(label: str, run: Snapshot, member: Member, page: int) -> Block:
+    return button(label, Action.MEMBER, f"{run.id} {member.id} {page}")
+
+
+def _standing(member: Member, limit: int) -> str:
+    icon = _ICONS.get(member.stance, _NO_STANCE)
+    line = f"{icon}  *{escape(member.name, 100)}*  {card.standing(member)}"
+    why = escape(one_line(card.explanation(member), limit), limit)
+    return f"{line}{chips(*card.tags(member))}\n{why}".rstrip()
+
+
+def _pages(run: Snapshot, member: Member) -> list[list[Block]]:
+    texts = {"Initial and final response": member.initial}
+    if member.final != member.initial:
+        texts = {"Initial response": member.initial, "Final response": member.final}
+    texts["What it read"] = "\n\n".join(
+        f"**\\[{each.number}\\] {literal(each.label)}**\n> {literal(each.excerpt)}"
+        for each in run.passages
+        if each.number in member.read
+    )
+    pages = [
+        [header(f"{title}, continued" if later else title), *blocks]
+        for title, text in texts.items()
+        for later, blocks in enumerate(markdown_pages(text or ""))
+    ]
+    together = [block for page in pages for block in page]
+    length = sum(len(text or "") for text in texts.values())
+    is_short = length < _CHARACTERS_TO_A_PAGE and len(together) < 90 and len(pages) <= len(texts)
+    return [together] if is_short else pages

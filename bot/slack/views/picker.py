@@ -1,0 +1,160 @@
+"""The picker: what one conversation is answered by."""
+
+from enum import StrEnum, auto
+
+from pydantic import BaseModel
+
+from bot.slack.text.mrkdwn import escape
+from bot.slack.views import fields
+from bot.slack.views.fields import Menu, field
+from bot.slack.views.kit import Block, Page, actions, button, context, divider, header, section
+from bot.slack.views.presets import cost_hint, name_field, seat_line
+from council_core.roster.saved import PresetSeat, SavedCouncil
+from council_core.roster.seating import Seating
+from council_core.settings import Depth
+from council_core.store.tables import Person
+
+PICKER_FORM, NAMING_FORM = "picker", "naming"
+
+_DEPTHS = {
+    Depth.QUICK.value: "Quick: little thinking",
+    Depth.STANDARD.value: "Standard",
+    Depth.THOROUGH.value: "Thorough: the most thinking and reading",
+}
+
+
+class Part(StrEnum):
+    QUESTION = auto()
+    DESTINATION = auto()
+    AS_DEFAULT = auto()
+    DEPTH = auto()
+    MODE = auto()
+    REMOVE = auto()
+    SAVE = auto()
+    RENAME = auto()
+    UPDATE = auto()
+    DELETE = auto()
+    UNDO = auto()
+
+
+class Mode(StrEnum):
+    ON = auto()
+    OFF = auto()
+    DEFAULT = auto()
+
+
+_MODES = {Mode.ON.value: "On", Mode.OFF.value: "Off", Mode.DEFAULT.value: "Follow the default"}
+
+
+class Draft(BaseModel):
+    """Travels in the modal, so that any replica can take the next click."""
+
+    conversation_id: str
+    channel: str | None = None
+    thread_ts: str | None = None
+    model: str | None = None
+    agent: str | None = None
+    depth: Depth | None = None
+    mode: Mode = Mode.DEFAULT
+    members: list[str] = []
+    preset_id: str | None = None
+    preset_version: int | None = None
+    deleted_id: str | None = None
+    edition: int = 0
+
+    def take(self, preset: SavedCouncil) -> None:
+        self.mode, self.members = Mode.ON, preset.members
+        self.preset_id, self.preset_version = preset.id, preset.version
+
+
+def picker(
+    draft: Draft,
+    preset: SavedCouncil | None,
+    seating: Seating,
+    viewer: Person,
+    *,
+    question: str = "",
+    note: str = "",
+) -> Page:
+    def search(menu: Menu, placeholder: str, member: str | None) -> Block:
+        return fields.search_one(
+            menu, placeholder, {member: seating.name_of(member)} if member else {}
+        )
+
+    depth = fields.one_of(Part.DEPTH, _DEPTHS, draft.depth, "static_select")
+    blocks = [
+        header("Model, thinking effort & answer mode"),
+        *([context("For this conversation")] if draft.thread_ts else _new_thread(draft, question)),
+        field(
+            "Model",
+            search(Menu.MODEL, "The default", draft.model),
+            hint="It answers alone with Council off, and leads with Council on.",
+            optional=True,
+        ),
+        field("Thinking effort", depth, optional=True),
+    ]
+    if draft.agent or seating.agents_for(viewer):
+        blocks.append(field("Agent", search(Menu.AGENT, "None", draft.agent), optional=True))
+    mode = fields.one_of(Part.MODE, _MODES, draft.mode, "static_select")
+    blocks += [divider(), field("Council", mode, live=True, edition=draft.edition)]
+    if draft.mode is Mode.ON:
+        blocks += _council(draft, preset, seating, preset.owner if preset else viewer)
+    if note:
+        undo = button("Undo", Part.UNDO) if draft.deleted_id else None
+        blocks.append(section(f"ℹ️  {escape(note, 2000)}", undo))
+    state = draft.model_dump(mode="json", exclude_defaults=True)
+    return Page(
+        "Model & answer mode", blocks, PICKER_FORM, "Done" if draft.thread_ts else "Send", state
+    )
+
+
+def naming_form(draft: Draft, renamed: SavedCouncil | None) -> Page:
+    state = {"draft": draft.model_dump(mode="json", exclude_defaults=True), "is_new": not renamed}
+    title, name = ("Rename preset", renamed.name) if renamed else ("Save as a preset", "")
+    return Page(title, [name_field(name)], NAMING_FORM, state=state)
+
+
+def _new_thread(draft: Draft, question: str) -> list[Block]:
+    return [
+        field(
+            "Question",
+            fields.text_box(Part.QUESTION, question, tall=True),
+            hint="With no question and no channel, these settings are kept for your DM.",
+            optional=True,
+        ),
+        field(
+            "Ask in",
+            fields.channel(Part.DESTINATION, "My DM with Council", draft.channel),
+            optional=True,
+        ),
+        field(
+            "Channel default",
+            fields.checkbox(Part.AS_DEFAULT, "Use these settings for every question there"),
+            optional=True,
+        ),
+        divider(),
+    ]
+
+
+def _council(
+    draft: Draft, preset: SavedCouncil | None, seating: Seating, owner: Person
+) -> list[Block]:
+    presets = fields.search_one(
+        Menu.PRESET, "A saved council", {preset.id: preset.name} if preset else {}
+    )
+    adder = fields.search_one(Menu.MEMBER, "Agents and Models")
+    blocks = [
+        field("Presets", presets, optional=True, live=True, edition=draft.edition),
+        field("Add members", adder, optional=True, live=True, edition=draft.edition),
+    ]
+    for member in draft.members:
+        seat = PresetSeat(member, seating.name_of(member), seating.why_set_aside(member, owner))
+        blocks.append(section(seat_line(seat), button("Remove", Part.REMOVE, member)))
+    if hint := cost_hint(len(draft.members)):
+        blocks.append(context(f"{len(draft.members)} members: {hint}"))
+    buttons = [button("Save", Part.SAVE)]
+    if preset:
+        buttons.append(button("Rename", Part.RENAME))
+        buttons.append(button("Update to current", Part.UPDATE))
+        buttons.append(button("Delete", Part.DELETE, style="danger"))
+    return [*blocks, actions(*buttons)]
