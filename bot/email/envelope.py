@@ -13,6 +13,8 @@ from bot.email.authentication import is_authenticated
 from council_core.documents.text import one_line
 from council_core.settings.mail import MAIL_ADDRESS, EmailConfig
 
+DOOR = "email"
+
 _LONGEST_HEADER = 4000  # Python's parser takes quadratic time
 _MOST_REFERENCES = 20
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
@@ -50,6 +52,19 @@ class Envelope(BaseModel):
     thread: str
     fingerprint: str
     """The same for every copy of one mail."""
+
+    @property
+    def sender_key(self) -> str:
+        """Not the person's id, which changes when Slack comes to know someone who was listed."""
+        return f"{DOOR}:{_digest(self.sender)}"
+
+    @property
+    def thread_key(self) -> str:
+        return f"{self.sender_key}:{self.thread}"
+
+    @property
+    def key(self) -> str:
+        return f"{self.thread_key}:{self.fingerprint}"
 
     @property
     def follows_our_reply(self) -> bool:

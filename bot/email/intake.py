@@ -12,7 +12,7 @@ from sqlmodel import col, func, select
 
 from bot.email.envelope import Envelope, Ignored, read_envelope
 from bot.email.mailbox import Arrival, Mailbox
-from bot.email.question import DOOR, as_request, conversation_of, key_of, read_letter
+from bot.email.question import as_request, conversation_of, read_letter
 from bot.email.replies import Owed, Replies
 from council_core.documents.reading import MEGABYTE
 from council_core.errors import BadInput, CouncilError, NotFound, OverLimit, TooFewSeats
@@ -85,14 +85,14 @@ class Intake:
         asker = await member_at(self._services.db, envelope.sender, self._config.members)
         if asker is None:
             raise Ignored("its sender is not a member")
-        if await self._replies.knows(key := key_of(envelope, asker)):
+        if await self._replies.knows(envelope.key):
             return
-        await self._check_pace(envelope, asker)
+        await self._check_pace(envelope)
         try:
             owed = Owed(envelope=envelope, run_id=await self._start(arrival, envelope, asker))
         except (BadInput, OverLimit, NotFound, TooFewSeats) as refusal:
             owed = Owed(envelope=envelope, refusal=str(refusal))
-        await self._replies.owe(key, owed)
+        await self._replies.owe(envelope.key, owed)
 
     async def _start(self, arrival: Arrival, envelope: Envelope, asker: Person) -> str:
         runs, limit = self._services.runs, self._config.max_megabytes
@@ -111,9 +111,9 @@ class Intake:
             await as_request(letter, asker, self._config, self._services.uploads)
         )
 
-    async def _check_pace(self, envelope: Envelope, asker: Person) -> None:
+    async def _check_pace(self, envelope: Envelope) -> None:
         """Only the first mail too many is told so: a reply to each would keep a loop going."""
-        thread, person = conversation_of(envelope, asker), f"{DOOR}:{asker.id}"
+        thread, person = envelope.thread_key, envelope.sender_key
         for prefix, most, period, words in (
             (thread, MOST_IN_A_THREAD_A_DAY, timedelta(days=1), "a day in one thread"),
             (person, MOST_FROM_A_PERSON_AN_HOUR, timedelta(hours=1), "an hour from one person"),

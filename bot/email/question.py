@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from bot.email.contents import Contents, read_contents
-from bot.email.envelope import Envelope, agent_at
+from bot.email.envelope import DOOR, Envelope, agent_at
 from bot.email.quoting import split_quoted
 from council_core.access import Place
 from council_core.errors import BadInput
@@ -22,8 +22,6 @@ from council_core.runs.uploads import Uploads
 from council_core.settings.mail import EmailConfig
 from council_core.store import now
 from council_core.store.tables import Person
-
-DOOR = "email"
 
 _REPLY_PREFIXES = re.compile(r"(?i)^(?:(?:re|fwd?|aw|wg|sv|tr|rv|antw) ?: *|\[external\] *)+")
 _LINE_OF_FLAGS = re.compile(rf"(?m)(?:\A{DASH}[a-z]|^{DASH}[A-Za-z]+ ?=).*")
@@ -63,10 +61,6 @@ def conversation_of(envelope: Envelope, asker: Person) -> str:
     return f"{DOOR}:{asker.id}:{envelope.thread}"
 
 
-def key_of(envelope: Envelope, asker: Person) -> str:
-    return f"{conversation_of(envelope, asker)}:{envelope.fingerprint}"
-
-
 async def as_request(
     letter: Letter, asker: Person, config: EmailConfig, uploads: Uploads
 ) -> Request:
@@ -89,7 +83,7 @@ async def as_request(
         question=question,
         conversation_id=conversation_of(envelope, asker),
         choice=choice,
-        idempotency_key=key_of(envelope, asker),
+        idempotency_key=envelope.key,
         attachments=tuple([await uploads.read(*file) for file in contents.files]),
         background=tuple([await uploads.read(*file) for file in pictures[:MAX_ATTACHMENTS]]),
         remarks=tuple(

@@ -14,8 +14,7 @@ from pydantic import BaseModel
 from bot.email.composing import answer_mail, notice_mail
 from bot.email.connecting import MailTrouble
 from bot.email.courier import Courier, Declined
-from bot.email.envelope import Envelope
-from bot.email.question import DOOR
+from bot.email.envelope import DOOR, Envelope
 from council_core.runs.claim import RENEWAL_SECONDS, Superseded
 from council_core.runs.inbox import Inbox, Taken
 from council_core.runs.records import NoSuchRun

@@ -6,10 +6,12 @@ from datetime import timedelta
 
 import aiohttp
 import pytest
+from sqlmodel import update
 
 from bot.app import serving
 from bot.email.replies import IN_DOUBT
 from council_core.store import now
+from council_core.store.tables import Inbound
 from tests.email_door.client import eventually, mail, text_of
 from tests.email_door.servers import PASSWORD, Relay
 from tests.support.council import MERGED, Script, calls
@@ -119,15 +121,18 @@ async def test_two_replicas_on_one_mailbox_answer_each_mail_once(deploy, post, m
 
 
 async def test_mail_from_before_set_up_is_left_but_mail_from_an_outage_is_answered(
-    deploy, post, monkeypatch
+    deploy, post, db
 ):
     await post.deliver(mail("Old?"), at=now() - timedelta(hours=3))
     async with deploy() as services:
         await post.settled(services)
     assert post.replies == []
 
-    await post.deliver(missed := mail("Missed, and read by someone?"), flags=[r"\Seen"])
-    monkeypatch.setattr("bot.email.intake.now", lambda: now() + timedelta(days=30))
+    month_ago = now() - timedelta(days=30)
+    async with db.write() as session:  # it was set up then, and has been down since
+        await session.exec(update(Inbound).values(received_at=month_ago))
+    missed = mail("Missed, and read by someone?")
+    await post.deliver(missed, at=month_ago + timedelta(days=1), flags=[r"\Seen"])
     async with deploy():
         assert MERGED in text_of(await post.reply_to(missed))
 
