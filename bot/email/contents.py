@@ -4,7 +4,7 @@ import mimetypes
 from dataclasses import dataclass, field
 from email import message_from_bytes
 from email.message import EmailMessage
-from email.policy import Policy, default
+from email.policy import EmailPolicy, default
 from io import BytesIO
 from itertools import count
 from typing import NamedTuple, cast
@@ -43,7 +43,7 @@ def read_contents(raw: bytes) -> Contents:
     """Blocks, so call it from a thread."""
     contents, parts = Contents(), count()
 
-    def new_part(policy: Policy) -> EmailMessage:
+    def new_part(policy: EmailPolicy = default) -> EmailMessage:
         if next(parts) > MAX_PARTS:
             raise OverLimit(f"A mail can have up to {MAX_PARTS} parts. Send a new one with fewer.")
         return EmailMessage(policy)
