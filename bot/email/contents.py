@@ -43,7 +43,7 @@ def read_contents(raw: bytes) -> Contents:
     """Blocks, so call it from a thread."""
     contents, parts = Contents(), count()
 
-    def new_part(policy: EmailPolicy = default) -> EmailMessage:
+    def new_part(policy: "EmailPolicy[EmailMessage]" = default) -> EmailMessage:
         if next(parts) > MAX_PARTS:
             raise OverLimit(f"A mail can have up to {MAX_PARTS} parts. Send a new one with fewer.")
         return EmailMessage(policy)
