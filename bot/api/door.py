@@ -1,6 +1,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from bot.api import agents, credits, knowledge, presets, runs
 from bot.api.chat import routes as chat
 from bot.api.routing import DOOR
 from bot.http.server import OK, Http
@@ -10,7 +11,7 @@ from council_core.tasks import Background
 
 @asynccontextmanager
 async def open_api(services: Services, http: Http) -> AsyncIterator[None]:
-    for subject in (chat,):
+    for subject in (runs, chat, presets, agents, knowledge, credits):
         http.app.include_router(subject.router)
     http.doors[DOOR] = lambda: OK
     async with Background() as hang_ups:

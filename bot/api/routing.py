@@ -18,6 +18,7 @@ DOOR = "api"
 _BEARER = HTTPBearer(
     scheme_name="key", description="From `council keys create NAME`.", auto_error=False
 )
+_ALWAYS: tuple[int | str, ...] = (400, 401, "default")
 _MEANINGS: dict[int | str, str] = {
     400: "The request is wrong; the message says how.",
     401: "The key is missing or revoked.",
@@ -48,13 +49,22 @@ def errors(*statuses: int | str) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": ErrorBody, "description": _MEANINGS[status]} for status in statuses}
 
 
+def errors_beside_text(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """For a route that does not answer in JSON, whose media type FastAPI would give its errors."""
+    as_json = {"application/json": {"schema": {"$ref": "#/components/schemas/ErrorBody"}}}
+    return {
+        status: {"content": as_json, "description": _MEANINGS[status]}
+        for status in (*_ALWAYS, *statuses)
+    }
+
+
 def new_router(tag: str) -> APIRouter:
     return APIRouter(
         prefix="/v1",
         tags=[tag],
         route_class=KeyedRoute,
         dependencies=[Security(_BEARER)],
-        responses=errors(400, 401, "default"),
+        responses=errors(*_ALWAYS),
         generate_unique_id_function=lambda route: route.name,
     )
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from starlette.datastructures import UploadFile
 
 from council_core.documents import MAX_FILE_BYTES
 from council_core.errors import BadInput, OverLimit
 from council_core.names import storable
+from council_core.roster.choice import Choice, check_size
 from council_core.runs.request import Attached, check_attachment_count
 from council_core.runs.uploads import Uploads
 
@@ -56,7 +58,7 @@ class File(Body):
             raise BadInput(f"{self.name} is not valid base64.") from None
 
 
-def within_limit(name: str, content: bytes) -> bytes:
+def _within_limit(name: str, content: bytes) -> bytes:
     if len(content) > MAX_FILE_BYTES:
         raise OverLimit(f"{name} is over {MAX_FILE_BYTES // 2**20} MB, the limit for a file.")
     return content
@@ -65,5 +67,19 @@ def within_limit(name: str, content: bytes) -> bytes:
 async def read_files(uploads: Uploads, files: Sequence[File]) -> list[Attached]:
     check_attachment_count(len(files))
     return [
-        await uploads.read(each.name, within_limit(each.name, each.content())) for each in files
+        await uploads.read(each.name, _within_limit(each.name, each.content())) for each in files
     ]
+
+
+async def read_upload(file: UploadFile) -> tuple[str, bytes]:
+    name = storable(file.filename or "")
+    if not name:
+        raise BadInput("The file needs a name.")
+    return name, _within_limit(name, await file.read(MAX_FILE_BYTES + 1))
+
+
+def choice_of(members: Sequence[str] | None, **parts: str | None) -> Choice:
+    """An empty list of members is too few, not a wish for the default."""
+    if members is not None:
+        check_size(members)
+    return Choice.model_validate({"members": members or ()} | parts)

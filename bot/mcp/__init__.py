@@ -1,1 +1,1 @@
-"""The mcp door."""
+"""The council as MCP tools, over streamable HTTP and on standard input and output."""

@@ -5,9 +5,10 @@ import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
+from pydantic import BaseModel
 from sqlalchemy import func
 from sqlmodel import col, select
 
@@ -23,6 +24,15 @@ from council_core.store import Database, new_id, now
 from council_core.store.tables import Attachment, Charge, Person, Run
 
 _TAGS_LAST = timedelta(hours=1)
+
+
+class RunSummary(BaseModel):
+    id: str
+    conversation_id: str
+    created_at: datetime
+    state: State
+    council: str
+    question: str
 
 
 @dataclass(frozen=True)
@@ -49,12 +59,12 @@ class Caller:
             asker_id=self.person.id,
             place=Place(door=self.door),
             question=question,
-            conversation_id=self.conversation_id(conversation or _digest(unique)),
+            conversation_id=self._conversation_id(conversation or _digest(unique)),
             idempotency_key=self._scope + unique,
             **parts,
         )
 
-    def conversation_id(self, reference: str) -> str:
+    def _conversation_id(self, reference: str) -> str:
         name = reference.removeprefix(self._scope)
         if ":" in name:
             raise BadInput(
@@ -86,6 +96,11 @@ class Caller:
         async with self.db.read() as session:
             return (await session.exec(query.order_by(col(Run.created_at).desc()))).first()
 
+    async def recent(self, limit: int, conversation: str | None = None) -> list[RunSummary]:
+        within = conversation and self._conversation_id(conversation)
+        runs = await self.runs.asked_by(self.person, limit=limit, conversation_id=within)
+        return [RunSummary.model_validate(run._asdict()) for run in runs]
+
     async def until(
         self, run_id: str, seconds: float, ready: Callable[[Snapshot], object] = lambda _: False
     ) -> Snapshot:
@@ -115,6 +130,11 @@ class Caller:
     @property
     def _scope(self) -> str:
         return f"{self.door}:{self.person.id}:"
+
+
+def is_under_way(run: Snapshot) -> bool:
+    """Admitted, or known to have to wait for its turn."""
+    return bool(run.members) or run.state is State.QUEUED
 
 
 def with_private_notes(run: Snapshot) -> Snapshot:

@@ -11,6 +11,7 @@ from bot.api.chat.text import STARTING_OVER
 from council_core.access import admins
 from council_core.errors import NotInPlan
 from tests.api.client import ask_as_openai, key_for, openai_client, running
+from tests.api.waiting import held_until, seats_called
 from tests.support.council import (
     MERGED,
     Script,
@@ -45,19 +46,6 @@ async def complete(client, stream, **parameters):
     chunks = [chunk async for chunk in reply]
     assert chunks[-1].choices[0].finish_reason == "stop"
     return "".join(map(text_of, chunks)), chunks[-1].council
-
-
-def held_until(gate, reply):
-    async def respond(_):
-        await gate.wait()
-        return reply
-
-    return respond
-
-
-async def seats_called(models, count=3):
-    while len(models.requests) < count:  # noqa: ASYNC110
-        await asyncio.sleep(0.01)
 
 
 @streamed_or_not

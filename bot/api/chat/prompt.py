@@ -41,7 +41,7 @@ class TextPart(Tolerant):
 
 
 class ImageUrl(Tolerant):
-    url: str
+    url: Text
     """A base64 `data:` URL. No other address is fetched."""
 
 
@@ -57,7 +57,7 @@ class ImagePart(Tolerant):
 
 class InlineFile(Tolerant):
     filename: Name = "file"
-    file_data: str
+    file_data: Text
 
 
 class FilePart(Tolerant):

@@ -1,0 +1,143 @@
+"""Collections of documents."""
+
+from datetime import datetime
+
+from fastapi import UploadFile
+from pydantic import BaseModel, Field, StrictInt
+
+from bot.api.audiences import OpenTo
+from bot.api.routing import Actor, Deployment, errors, new_router
+from bot.http.inputs import Body, Name, Text, read_upload
+from bot.http.server import MAX_BODY_BYTES
+from council_core.access import Audience
+from council_core.documents import MAX_FILE_BYTES, Unreadable
+from council_core.knowledge import Added, Hit
+from council_core.runs.request import Unread, check_question
+from council_core.services import Services
+from council_core.store.tables import Collection
+
+router = new_router("Knowledge")
+
+
+class CollectionView(BaseModel):
+    id: str
+    name: str
+    owner: str
+    audience: OpenTo
+    documents: int
+    passages: int
+
+
+class DocumentView(BaseModel):
+    id: str
+    name: str
+    passages: int
+    added_at: datetime
+
+
+class NewCollection(Body):
+    name: Name
+
+
+class CollectionChange(Body):
+    audience: OpenTo | None = None
+    owner: Name | None = None
+    """A Slack id or email address."""
+
+
+class Search(Body):
+    query: Text
+    limit: StrictInt = Field(default=8, ge=1, le=50)
+
+
+@router.get("/knowledge")
+async def list_collections(actor: Actor, services: Deployment) -> list[CollectionView]:
+    collections = await services.knowledge.collections.open_to(actor)
+    return [await _view(collection, services) for collection in collections]
+
+
+@router.post("/knowledge", status_code=201, responses=errors(409, 413))
+async def create_collection(
+    new: NewCollection, actor: Actor, services: Deployment
+) -> CollectionView:
+    """It starts open to its creator and the admins."""
+    return await _view(await services.knowledge.collections.create(actor, new.name), services)
+
+
+# A name may hold slashes, so the routes that end in a word of their own come first.
+@router.get("/knowledge/{collection:path}/documents", responses=errors(404))
+async def list_documents(
+    collection: Name, actor: Actor, services: Deployment
+) -> list[DocumentView]:
+    documents = await services.knowledge.collections.documents(actor, collection)
+    return [DocumentView.model_validate(each, from_attributes=True) for each in documents]
+
+
+@router.post(
+    "/knowledge/{collection:path}/documents",
+    max_body_size=MAX_FILE_BYTES + MAX_BODY_BYTES,
+    responses=errors(403, 404, 409, 413),
+)
+async def add_document(
+    collection: Name, file: UploadFile, actor: Actor, services: Deployment
+) -> Added:
+    """Replaces a document of the same name, and returns once it can be searched."""
+    name, content = await read_upload(file)
+    try:
+        return await services.knowledge.add(actor, collection, name, content)
+    except Unreadable as error:
+        raise Unreadable(str(Unread(name=name, reason=str(error)))) from error
+
+
+@router.delete(
+    "/knowledge/{collection:path}/documents/{document:path}",
+    status_code=204,
+    responses=errors(403, 404),
+)
+async def remove_document(
+    collection: Name, document: Name, actor: Actor, services: Deployment
+) -> None:
+    """By name or id."""
+    await services.knowledge.collections.remove_document(actor, collection, document)
+
+
+@router.post("/knowledge/{collection:path}/search", responses=errors(404, 413))
+async def search_collection(
+    collection: Name, search: Search, actor: Actor, services: Deployment
+) -> list[Hit]:
+    check_question(search.query)
+    found = await services.knowledge.collections.require(actor, collection)
+    return await services.knowledge.search([found.id], search.query, limit=search.limit)
+
+
+@router.patch("/knowledge/{collection:path}", responses=errors(403, 404, 413))
+async def change_collection(
+    collection: Name, change: CollectionChange, actor: Actor, services: Deployment
+) -> CollectionView:
+    collections = services.knowledge.collections
+    changed = await collections.require(actor, collection)
+    owner = await services.people.find(change.owner) if change.owner else None
+    if change.audience:
+        audience = await change.audience.resolved(services.people)
+        changed = await collections.set_audience(actor, collection, audience)
+    if owner:
+        changed = await collections.hand_over(actor, collection, owner)
+    return await _view(changed, services)
+
+
+@router.delete("/knowledge/{collection:path}", status_code=204, responses=errors(403, 404, 409))
+async def delete_collection(collection: Name, actor: Actor, services: Deployment) -> None:
+    await services.knowledge.collections.delete(actor, collection)
+
+
+async def _view(collection: Collection, services: Services) -> CollectionView:
+    counts = await services.knowledge.collections.counts([collection.id])
+    documents, passages = counts[collection.id]
+    return CollectionView(
+        id=collection.id,
+        name=collection.name,
+        owner=(await services.people.get(collection.owner_id)).name,
+        audience=await OpenTo.of(Audience(**collection.audience), services.people),
+        documents=documents,
+        passages=passages,
+    )

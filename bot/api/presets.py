@@ -1,0 +1,82 @@
+"""Saved councils."""
+
+from pydantic import BaseModel, StrictInt
+
+from bot.api.routing import Actor, Deployment, errors, new_router
+from bot.http.inputs import Body, Name, Names
+from council_core.roster.presets import Changed
+from council_core.roster.saved import PresetSeat, SavedCouncil
+
+router = new_router("Presets")
+
+
+class PresetView(BaseModel):
+    id: str
+    name: str
+    version: int
+    owner: str
+    seats: tuple[PresetSeat, ...]
+    can_answer: bool
+
+    @classmethod
+    def of(cls, preset: SavedCouncil) -> "PresetView":
+        return cls(**vars(preset) | {"owner": preset.owner.name}, can_answer=preset.can_answer)
+
+
+class ChangedPreset(PresetView):
+    default_of: list[str]
+
+    @classmethod
+    def after(cls, change: Changed) -> "ChangedPreset":
+        users = [name for _, name in change.dependents.uses]
+        return cls(**dict(PresetView.of(change.preset)), default_of=users)
+
+
+class NewPreset(Body):
+    name: Name
+    members: Names
+    """Two to nine, each a model's name or `agent:HANDLE`."""
+
+
+class PresetChange(Body):
+    name: Name | None = None
+    members: Names | None = None
+    owner: Name | None = None
+    """A Slack id or email address."""
+    version: StrictInt | None = None
+    """The one that you read. If the preset has changed since, nothing is overwritten."""
+
+
+@router.get("/presets")
+async def list_presets(services: Deployment) -> list[PresetView]:
+    return [PresetView.of(preset) for preset in await services.presets.all()]
+
+
+@router.post("/presets", status_code=201, responses=errors(403, 404, 409, 413))
+async def create_preset(new: NewPreset, actor: Actor, services: Deployment) -> PresetView:
+    return PresetView.of(await services.presets.create(actor, new.name, new.members))
+
+
+@router.get("/presets/{preset:path}", responses=errors(404))
+async def get_preset(preset: Name, services: Deployment) -> PresetView:
+    """By name or id."""
+    return PresetView.of(await services.presets.get(preset))
+
+
+@router.patch("/presets/{preset:path}", responses=errors(403, 404, 409, 413))
+async def change_preset(
+    preset: Name, change: PresetChange, actor: Actor, services: Deployment
+) -> ChangedPreset:
+    owner = await services.people.find(change.owner) if change.owner else None
+    fields = change.model_dump(exclude={"owner"})
+    return ChangedPreset.after(await services.presets.change(actor, preset, owner=owner, **fields))
+
+
+@router.delete("/presets/{preset:path}", responses=errors(404))
+async def delete_preset(preset: Name, actor: Actor, services: Deployment) -> ChangedPreset:
+    return ChangedPreset.after(await services.presets.delete(actor, preset))
+
+
+@router.post("/presets/{preset:path}/restore", responses=errors(404, 409))
+async def restore_preset(preset: Name, actor: Actor, services: Deployment) -> PresetView:
+    return PresetView.of(await services.presets.restore(actor, preset))
