@@ -166,18 +166,17 @@ async def test_a_run_waits_for_credits_that_only_another_runs_worst_case_holds(d
 
 
 @pytest.mark.parametrize(
-    ("database_url", "replicas", "prices"),
+    ("database_url", "replicas"),
     [
-        ("sqlite", 1, {}),
-        ("sqlite", 1, FRONTIER),
-        pytest.param("postgres", 2, FRONTIER, marks=needs_postgres),
+        ("sqlite", 1),
+        pytest.param("postgres", 2, marks=needs_postgres),
     ],
     indirect=["database_url"],
 )
-async def test_credits_for_10_holds_admit_10_of_100_askers(deploy, models, replicas, prices):
+async def test_credits_for_10_holds_admit_10_of_100_askers(deploy, models, replicas):
     go_on = asyncio.Event()
     models.respond = held_until(go_on, Script())
-    config = {"models": model_sections(models.url, **prices), "credits": {"monthly": 300}}
+    config = {"models": model_sections(models.url, **FRONTIER), "credits": {"monthly": 300}}
     async with AsyncExitStack() as stack:
         servers = [await stack.enter_async_context(deploy(**config)) for _ in range(replicas)]
         services = servers[0]

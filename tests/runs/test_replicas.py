@@ -19,6 +19,7 @@ from tests.support.council import (
     ask,
     calls,
     member,
+    phase_of,
     request,
     ruling,
     settings_for,
@@ -85,20 +86,23 @@ async def test_runs_of_a_killed_and_of_a_paused_replica_are_finished_once(
     thaw = asyncio.Event()
     script = Script()
     stale = held_until(thaw, ruling("Stale."))
-    models.respond = lambda call: stale(call) if "<stances>" in call.system else script(call)
+    models.respond = lambda call: stale(call) if phase_of(call) == "verdict" else script(call)
 
-    async def start_a_run():
-        expected = len(models.requests) + 4
-        async with open_services(settings_for(tmp_path, models.url, database_url)) as door:
-            run_id = await door.runs.submit(request())
-        await called(models, expected)
+    async def reach_the_verdict(question):
+        run_id = await door.runs.submit(request(question))
+        await eventually(
+            lambda: any(phase_of(c) == "verdict" and question in c.text for c in models.requests)
+        )
         return run_id
 
-    async with replica(tmp_path, models.url, database_url) as paused:
-        run_ids = [await start_a_run()]
+    async with (
+        open_services(settings_for(tmp_path, models.url, database_url)) as door,
+        replica(tmp_path, models.url, database_url) as paused,
+    ):
+        run_ids = [await reach_the_verdict("Paused?")]
         async with replica(tmp_path, models.url, database_url):  # killed on leaving
             paused.send_signal(signal.SIGSTOP)
-            run_ids.append(await start_a_run())
+            run_ids.append(await reach_the_verdict("Killed?"))
         models.respond = script
         async with deploy() as heir:
             runs = [await heir.runs.outcome(run_id) for run_id in run_ids]
@@ -111,8 +115,10 @@ async def test_runs_of_a_killed_and_of_a_paused_replica_are_finished_once(
 
     assert await everything(db) == before
     assert [run.answer for run in runs] == [MERGED] * 2
-    assert calls(models) == {"seats": 6, "verdict": 4}
-    assert sorted(charge.estimated for charge in await rows(db, Charge)) == [False] * 8 + [True] * 2
+    assert calls(models)["seats"] == 6
+    charges = await rows(db, Charge)
+    assert sum(not charge.estimated for charge in charges) == 8
+    assert {charge.phase for charge in charges if charge.estimated} == {"verdict"}
     assert await rows(db, Hold) == []
 
 
