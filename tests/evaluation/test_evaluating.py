@@ -145,8 +145,8 @@ async def test_it_stops_when_credits_run_out_and_goes_on_after_a_grant(deploy, m
 
 
 async def test_a_run_that_could_not_afford_its_debate_does_not_count(deploy, models, evaluate):
-    models.respond = Script(verdict=split())
-    async with deploy(credits={"monthly": 5.15}, depths={"standard": {"hold": 0}}) as services:
+    models.respond = Script(seats="Yes. " * 1600, verdict=split())
+    async with deploy(credits={"monthly": 4}, depths={"standard": {"hold": 0}}) as services:
         status, scores, said = await evaluate(services, TWO[:1])
     assert calls(models)["verdict"] == 1
     assert (status, scores) == (1, None)
