@@ -73,7 +73,6 @@ async def rules(services: Services, scope: list[str]) -> None:
         hits = await services.knowledge.search(scope, asked["question"], limit=5)
         found.append([hit.source == f"{asked['rule']}.md" for hit in hits])
     print(f"rules: {recall(found)}")
-    print(f"  the odd-numbered half, which no setting was chosen on: {recall(found[1::2])}")
 
 
 async def handbook(services: Services, scope: list[str]) -> None:

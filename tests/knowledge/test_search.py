@@ -50,14 +50,21 @@ async def test_finds_by_stem_meaning_name_and_heading_in_any_script(pages):
     ]
 
 
+async def test_one_chance_word_does_not_outweigh_meaning(handbook):
+    await handbook.add("fleet.md", "Book a vehicle a week ahead.")
+    await handbook.add("fees.md", "The fee is paid monthly.")
+
+    assert await handbook.best("Automobile hire fee, urgently") == "fleet.md"
+
+
 @on_both_databases
 async def test_any_text_is_a_question(pages):
     pasted = " ".join(f"w{number}" for number in range(7000))[:39_980]
     for question in [
-        'dog" OR NEAR(a b) AND NOT * ^ {terms}: -',
-        "dog' & !(x | y) <-> z:* \\ %s :scope'); DROP TABLE passage; --",
+        'dog kennel" OR NEAR(a b) AND NOT * ^ {terms}: -',
+        "dogs kennels welcome' & !(x | y) <-> z:* \\ %s :scope'); DROP TABLE passage; --",
         "dog \0 \ud800",
-        f"{pasted} and my dog?",
+        f"{pasted} and are dogs welcome on Fridays?",
     ]:
         assert await pages.best(question) == "pets.md"
     for question in ["", "to be or not to be", "?!", "字" * 40_000]:

@@ -14,7 +14,8 @@ Scores = NDArray[np.floating]
 
 _SATURATION = 1.2  # BM25's k1
 _LENGTH_PENALTY = 0.75  # BM25's b
-_KEYWORD_WEIGHT = 0.5  # what the best keyword match adds to a cosine
+_KEYWORD_WEIGHT = 0.5  # what a full match of keywords adds to a cosine
+_TERMS_IN_A_FULL_MATCH = 3  # no passage holds all of a long question
 
 
 class Matches(NamedTuple):
@@ -44,15 +45,22 @@ def by_terms_held(weights: Mapping[str, float], matches: Mapping[str, Matches], 
 
 
 def bm25(weights: Mapping[str, float], own: Set[str], passages: Sequence[list[str]]) -> Scores:
-    """Scaled so that the best scores 1. Without any of the question's `own` terms, a passage only
-    answers an earlier one, and scores half."""
+    """Scaled so that the best scores the share of the question that any one passage holds: where
+    the documents use other words, a chance match must not outweigh meaning.
+
+    Without any of the question's `own` terms, a passage only answers an earlier one, and scores
+    half.
+    """
     lengths = np.array([len(terms) for terms in passages]) + 1
     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths / lengths.mean())
     asked = ([term for term in terms if term in weights] for terms in passages)
     counts = np.array([[held.count(term) for term in weights] for held in asked])
-    scores: Scores = (counts / (counts + damping[:, None])) @ np.array(list(weights.values()))
+    worth = np.array(list(weights.values()))
+    scores: Scores = (counts / (counts + damping[:, None])) @ worth
     scores *= [0.5 if own.isdisjoint(terms) else 1 for terms in passages]
-    return scores / (scores.max() or 1)
+    enough = np.sort(worth)[-_TERMS_IN_A_FULL_MATCH:].sum()
+    share = min(1, float(((counts > 0) @ worth).max() / (enough or 1)))
+    return scores * (share / (scores.max() or 1))
 
 
 def blend(keywords: Scores, vectors: Vectors, question: Vectors) -> Scores:
