@@ -61,8 +61,8 @@ async def test_one_chance_word_does_not_outweigh_meaning(handbook):
 async def test_any_text_is_a_question(pages):
     pasted = " ".join(f"w{number}" for number in range(7000))[:39_980]
     for question in [
-        'dog kennel" OR NEAR(a b) AND NOT * ^ {terms}: -',
-        "dogs kennels welcome' & !(x | y) <-> z:* \\ %s :scope'); DROP TABLE passage; --",
+        'dog" OR NEAR(a b) AND NOT * ^ {rowid}: -',
+        "dog' & !(x | y) <-> z:* \\ %s :scope'); DROP TABLE passage; --",
         "dog \0 \ud800",
         f"{pasted} and are dogs welcome on Fridays?",
     ]:
