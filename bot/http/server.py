@@ -23,6 +23,8 @@ MAX_BODY_BYTES = 1_000_000
 """Routes that take uploads set a limit of their own."""
 
 _DATABASE_SECONDS = 3
+_LAST_REPLY_SECONDS = 0.5
+_LOOPBACK = ("127.0.0.1", "::1")
 
 
 class Http:
@@ -71,7 +73,8 @@ class Http:
             log_config=None,
             access_log=False,
             server_header=False,
-            timeout_graceful_shutdown=1,
+            forwarded_allow_ips=[*_LOOPBACK, *map(str, self._services.settings.proxies)],
+            timeout_graceful_shutdown=2,
         )
         server = _Embedded(config)
         serving = asyncio.create_task(server.serve([self._socket]))
@@ -106,6 +109,17 @@ class Http:
 
 
 class _Embedded(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Event streams never end by themselves. Their clients reconnect, to us or a replica."""
+
+        def hang_up() -> None:
+            for connection in list(self.server_state.connections):
+                connection.transport.abort()
+
+        timer = asyncio.get_running_loop().call_later(_LAST_REPLY_SECONDS, hang_up)
+        await super().shutdown(sockets)
+        timer.cancel()
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # the command that serves decides when to stop
