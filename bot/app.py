@@ -25,6 +25,7 @@ from council_core.settings import Settings
 from council_core.store import Database
 from council_core.tasks import Background
 from council_core.tokens import Tokens
+from council_core.widgets import Widgets
 
 
 @asynccontextmanager
@@ -69,6 +70,7 @@ async def open_services(
                 outbox=Outbox(db),
                 runs=Runs(db, admission, worker),
                 worker=worker,
+                widgets=Widgets(db, catalog),
             )
 
 
@@ -96,7 +98,7 @@ async def serving(settings: Settings, embedder: Embedder | None = None) -> Async
         await stack.enter_async_context(services.serving())
         for open_door in (open_api, open_mcp, open_web, open_email):
             await doors.enter_async_context(open_door(services, http))
-        if settings.slack_bot_token or settings.slack_app_token or settings.slack_signing_secret:
+        if settings.wants_slack:
             from bot.slack.door import open_slack
 
             await doors.enter_async_context(open_slack(services, http))

@@ -135,9 +135,12 @@ class People:
         async with self._db.write(lock="people") as session:
             query = select(Person).where(col(Person.slack_id).in_(by_slack_id))
             known = {person.slack_id: person for person in await session.exec(query)}
+            by_mail = select(Person).where(col(Person.slack_id).is_(None), col(Person.email) > "")
+            not_in_slack = {person.email: person for person in await session.exec(by_mail)}
             people = []
             for slack_id, profile in by_slack_id.items():
-                person = known.get(slack_id) or Person(**vars(profile))
+                person = known.get(slack_id) or not_in_slack.pop(profile.email, None)
+                person = person or Person(**vars(profile))
                 if (person.is_admin, person.is_member) != (profile.is_admin, profile.is_member):
                     log_change(session, admins(), f"Slack changed the role of {slack_id}")
                 people.append(person.sqlmodel_update(vars(profile)))

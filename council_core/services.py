@@ -26,6 +26,7 @@ from council_core.settings import Settings
 from council_core.store import Database
 from council_core.tasks import Background
 from council_core.tokens import Tokens
+from council_core.widgets import Widgets
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Services:
     outbox: Outbox
     runs: Runs
     worker: Worker
+    widgets: Widgets
 
     async def seating(self) -> Seating:
         async with self.db.read() as session:

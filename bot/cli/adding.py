@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.progress import BarColumn, Progress, TextColumn
 from rich.table import Column
 
-from bot.cli.drawing.plain import console, counted, say
+from bot.cli.drawing.plain import console, say
 from bot.cli.files import contents
 from bot.cli.folders import Survey
 from bot.cli.inert import inert
@@ -16,6 +16,7 @@ from council_core.documents import DOCUMENT_SUFFIXES, Unreadable
 from council_core.errors import BadInput, OverLimit
 from council_core.knowledge import Added, Knowledge
 from council_core.names import name_key
+from council_core.wording import counted, some_of
 
 _MOST_SKIPPED_NAMED = 10
 
@@ -79,6 +80,5 @@ def _report(added: Added) -> None:
 
 def _mention_skipped(files: Sequence[Path]) -> None:
     if files:
-        named = ", ".join(file.name for file in files[:_MOST_SKIPPED_NAMED])
-        more = ", …" * (len(files) > _MOST_SKIPPED_NAMED)
-        say(f"Skipped {counted(len(files), 'file')} of another kind: {named}{more}", stderr=True)
+        named = some_of([file.name for file in files], _MOST_SKIPPED_NAMED)
+        say(f"Skipped {counted(len(files), 'file')} of another kind: {named}", stderr=True)

@@ -49,11 +49,13 @@ async def examine() -> AsyncIterator[Finding]:
         yield finding
     async for finding in _models(settings, catalog, in_service):
         yield finding
-    if settings.slack_bot_token or settings.slack_app_token or settings.slack_signing_secret:
+    if settings.wants_slack:
         yield await _finding("Slack", _slack(settings))
     else:
         hint = "not set up. To use it, set SLACK_BOT_TOKEN and SLACK_APP_TOKEN."
         yield Finding("Slack", Health.UNUSED, hint)
+    if settings.config.email:
+        yield await _finding("Email", _email(settings))
 
 
 def how_to_add_models(settings: Settings) -> str:
@@ -143,6 +145,13 @@ async def _call(providers: Providers, model: Model) -> str:
         where = model.base_url or "the provider's status page"
         raise BadSetting(f"no answer in {_CALL_SECONDS} s. Check {where}.") from None
     return f"{model.provider_model} answers"
+
+
+async def _email(settings: Settings) -> str:
+    from bot.email import checkup
+
+    await checkup.examine(settings)
+    return "the mailbox and the SMTP server accept their passwords"
 
 
 async def _slack(settings: Settings) -> str:

@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from bot.cli.drawing.plain import console, counted, print_table, say
+from bot.cli.drawing.plain import console, print_table, say
 from bot.cli.files import contents
 from bot.cli.running import interruption
 from council_core.credits.amounts import in_words, to_credits
@@ -34,6 +34,7 @@ from council_core.services import Services
 from council_core.settings import Depth
 from council_core.store import now
 from council_core.tasks import Background
+from council_core.wording import counted
 
 
 @dataclass(frozen=True)

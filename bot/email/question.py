@@ -8,9 +8,8 @@ from bot.email.contents import Contents, read_contents
 from bot.email.envelope import DOOR, Envelope, agent_at
 from bot.email.quoting import split_quoted
 from council_core.access import Place
-from council_core.errors import BadInput
 from council_core.roster.choice import Choice
-from council_core.roster.flags import DASH, find_flags
+from council_core.roster.flags import DASH, find_flags, note_flag
 from council_core.runs.request import (
     MAX_ATTACHMENTS,
     Remark,
@@ -112,8 +111,7 @@ def _without_flags(line: str, found: dict[str, str] | None = None) -> Words:
     flags = {} if found is None else found
     kept, done = [], 0
     for flag in find_flags(line, literal=()):
-        if flags.setdefault(flag.name, flag.value).casefold() != flag.value.casefold():
-            raise BadInput(f"--{flag.name} is given twice, with different values. Keep one.")
+        note_flag(flags, flag.name, flag.value)
         kept.append(line[done : flag.start])
         done = flag.end
     if not kept:

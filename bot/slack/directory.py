@@ -62,9 +62,12 @@ class Directory:
             self.notice_groups()
         return person
 
+    async def people(self, slack_ids: Iterable[str]) -> dict[str, Person]:
+        found = await asyncio.gather(*map(self.person, set(slack_ids)))
+        return {str(person.slack_id): person for person in found}
+
     async def names(self, slack_ids: Iterable[str]) -> dict[str, str]:
-        people = await asyncio.gather(*map(self.person, set(slack_ids)))
-        return {str(person.slack_id): person.name for person in people}
+        return {slack_id: each.name for slack_id, each in (await self.people(slack_ids)).items()}
 
     async def update(self, users: Iterable[Json]) -> list[Person]:
         people = await self._people.update(map(self._profile, users))

@@ -1,6 +1,7 @@
 """Someone's command or click, and the ways to answer it."""
 
 import json
+import re
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import Any
 from bot.slack.views.kit import Message, Page, actions, command
 from bot.slack.web_api import Refused
 from bot.slack.workspace import Workspace
-from council_core.errors import CouncilError
+from council_core.errors import BadInput, CouncilError
 from council_core.roster.choice import Choice
 from council_core.services import Services
 from council_core.store.columns import Json
@@ -38,6 +39,12 @@ def blame(name: str) -> Iterator[None]:
         yield
     except CouncilError as error:
         raise FieldError(name, error) from error
+
+
+def number_in(typed: str) -> float:
+    if not re.fullmatch(r"(?:\d{1,12}|\d{1,3}(?:,\d{3}){1,3})(?:\.\d{1,2})?", typed.strip()):
+        raise BadInput(f'Give a number such as 5000, not "{typed[:20]}".')
+    return float(typed.replace(",", ""))
 
 
 @dataclass

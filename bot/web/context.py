@@ -8,7 +8,6 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from council_core.errors import NotAllowed
 from council_core.services import Services
-from council_core.widgets import Widgets
 
 PAGE_HEADER = "X-Council-Page"
 
@@ -23,7 +22,6 @@ class Body(BaseModel):
 @dataclass(frozen=True)
 class Web:
     services: Services
-    widgets: Widgets
     public_url: str
 
 

@@ -24,7 +24,7 @@ class Question(Body):
 
 async def _site(web: TheWeb, handle: str) -> AsyncIterator[Site]:
     try:
-        yield await web.widgets.answering(handle)
+        yield await web.services.widgets.answering(handle)
     except DatabaseAway:
         raise DatabaseAway(UNAVAILABLE) from None  # its own message can name the database's host
 
@@ -71,5 +71,7 @@ async def ask(
 ) -> TurnView:
     # uvicorn takes the address from X-Forwarded-For only if a trusted proxy sent it.
     address = http.client.host if http.client else ""
-    request = await web.widgets.admit(site, conversation_id, address, asked.question, asked.key)
+    request = await web.services.widgets.admit(
+        site, conversation_id, address, asked.question, asked.key
+    )
     return await visitor.turn(await web.services.runs.submit(request))

@@ -98,7 +98,7 @@ class Statements:
                 by_person=await lines(Charge, Person.name, *visible),
                 by_council=await lines(Charge, Charge.council, *visible),
                 by_model=await lines(Charge, Charge.model, *visible),
-                rate_card=self._rate_card(),
+                rate_card=self.rate_card(),
             )
 
     async def as_csv(self, viewer: Person, month: str | None = None) -> str:
@@ -113,10 +113,10 @@ class Statements:
             visible = _visible_charges(viewer, month or month_of(now()))
             async for charge, person in await session.stream(query.where(*visible)):
                 cells = [person, *(getattr(charge, name) for name in columns)]
-                writer.writerow([*map(_inert, cells), f"{to_credits(charge.amount):.4f}"])
+                writer.writerow([*map(inert_cell, cells), f"{to_credits(charge.amount):.4f}"])
         return sheet.getvalue()
 
-    def _rate_card(self) -> list[Rate]:
+    def rate_card(self) -> list[Rate]:
         def credits(dollars: float) -> float:
             return round(dollars / self._config.dollars_per_credit, 4)
 
@@ -142,7 +142,7 @@ def _visible_charges(viewer: Person, month: str) -> list[ColumnElement[bool]]:
     return [col(Charge.at) >= start, col(Charge.at) < end, *own]
 
 
-def _inert(cell: object) -> object:
+def inert_cell(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     if isinstance(cell, datetime):
         return f"{cell:%Y-%m-%d %H:%M:%S}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from council_core.documents import MAX_FILE_BYTES, Unreadable, read_file
 from council_core.documents.encoding import decode
-from council_core.documents.formats.delimited import _rows
+from council_core.documents.formats.delimited import rows_in
 from council_core.documents.text import clean
 
 _SEPARATORS = ",;\t|"
@@ -37,20 +37,20 @@ def sheets_in(name: str, data: bytes) -> Iterator[Sheet]:
         raise Unreadable("it is empty; check that it was saved")
     text, warnings = decode(data)
     for separator in _SEPARATORS:
-        yield Sheet(map(_tidy, _rows(text, separator)), separator=separator, warnings=warnings)
+        yield Sheet(map(_tidy, rows_in(text, separator)), separator=separator, warnings=warnings)
 
 
 def _worksheets(name: str, data: bytes) -> Iterator[Sheet]:
     from openpyxl import load_workbook
 
-    from council_core.documents.formats.excel import _shown
+    from council_core.documents.formats.excel import as_shown
 
     read_file(name, data)  # refuses what is damaged, locked or too large
     workbook: Any = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()
-            rows = (_tidy(_shown(c.value, c.number_format) for c in row) for row in sheet.rows)
+            rows = (_tidy(as_shown(c.value, c.number_format) for c in row) for row in sheet.rows)
             yield Sheet(rows, sheet.title)
 
 

@@ -12,7 +12,6 @@ from sqlmodel import col, delete, select, update
 from council_core.access import People, log_change, require_admin
 from council_core.errors import Conflict
 from council_core.housekeeping.retention import ROWS_AT_ONCE, delete_all
-from council_core.runs.history import COUNCIL
 from council_core.runs.snapshot import OPEN
 from council_core.store import Database, Session, select_as
 from council_core.store.columns import Json
@@ -37,7 +36,7 @@ class _Stored(NamedTuple):
 class _Traces:
     """What someone's words are known by, since a copy does not say where it came from."""
 
-    name: str
+    person_id: str
     texts: set[tuple[str, bytes]]
     """A conversation, and the digest of a question or answer of theirs in it."""
     files: set[tuple[str, str]]
@@ -47,8 +46,12 @@ class _Traces:
         def is_their_file(name: str) -> bool:
             return (run.conversation_id, re.sub(r" \(upload \d+\)$", "", name)) in self.files
 
+        remarks = (each for each in run.request["remarks"] if each["author_id"] == self.person_id)
+        remarked = {each["text"] for each in remarks}
+
         def turns(said: list[Json]) -> list[Json]:
-            return [turn for turn in said if not self._is_theirs(run.conversation_id, turn)]
+            kept = (turn for turn in said if turn["text"] not in remarked)
+            return [t for t in kept if (run.conversation_id, _digest(t["text"])) not in self.texts]
 
         def passages(shown: list[Json], text: str) -> list[Json]:
             """Each keeps its place, since citations go by number."""
@@ -65,10 +68,6 @@ class _Traces:
         for key in snapshot.keys() & {"passages", "citations"}:
             snapshot[key] = passages(snapshot[key], "excerpt")
         return run._replace(request=request, plan=plan, snapshot=snapshot)
-
-    def _is_theirs(self, conversation_id: str, turn: Json) -> bool:
-        by_name = turn["author"] == self.name != COUNCIL
-        return by_name or (conversation_id, _digest(turn["text"])) in self.texts
 
 
 async def askers(db: Database, reference: str) -> Sequence[Person]:
@@ -117,7 +116,7 @@ async def _traces(db: Database, person: Person) -> _Traces:
             for text in both
         }
         files = {(where, name) for where, name in await connection.execute(attached)}
-    return _Traces(person.name, texts, files)
+    return _Traces(person.id, texts, files)
 
 
 async def _erase_copies(db: Database, person: Person, traces: _Traces) -> int:

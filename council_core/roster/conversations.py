@@ -139,7 +139,7 @@ class Conversations:
         seating = await Seating.load(session, self._catalog)
         agent = choice.agent
         if agent and agent != before.agent:
-            agent = handle_of(seating.usable_member(AGENT_PREFIX + agent, actor))
+            agent = handle_of(seating.usable_member(AGENT_PREFIX + agent, actor, needs_model=False))
         members = choice.members
         if members:
             members = tuple(seating.usable_members(members, actor, already=before.members))

@@ -60,6 +60,12 @@ def find_flags(text: str, literal: Container[int]) -> Iterator[Flag]:
                 question_start = _skip_filler(text, done)
 
 
+def note_flag(flags: dict[str, str], name: str, value: str) -> None:
+    first = flags.setdefault(name, value)
+    if first.casefold() != value.casefold():
+        raise BadInput(f'--{name} is given twice, as "{first[:80]}" and "{value[:80]}". Keep one.')
+
+
 def _read(match: re.Match[str], *, is_leading: bool) -> Flag | None:
     text, typed = match.string, match["name"].lower()
     name = _meant(typed)

@@ -58,8 +58,8 @@ class Seating(Reach):
         reason = self._why_model_is_out(agent.model) if needs_model else None
         return reason and f"runs on {agent.model}, which {reason}"
 
-    def why_set_aside(self, member: str, owner: Person) -> str | None:
-        if reason := self.why_out_of_service(member):
+    def why_set_aside(self, member: str, owner: Person, *, needs_model: bool = True) -> str | None:
+        if reason := self.why_out_of_service(member, needs_model=needs_model):
             return reason
         agent = self.agent_of(member)
         if agent and not self.is_open(agent, owner):
@@ -79,9 +79,9 @@ class Seating(Reach):
             raise NotFound(f'"{typed}" is an agent. Write it as {AGENT_PREFIX}{typed.lower()}.')
         raise NotFound.among("model", typed, (model.name for model in self.catalog))
 
-    def usable_member(self, typed: str, person: Person) -> str:
+    def usable_member(self, typed: str, person: Person, *, needs_model: bool = True) -> str:
         member = self.known_member(typed, person)
-        if reason := self.why_set_aside(member, person):
+        if reason := self.why_set_aside(member, person, needs_model=needs_model):
             raise NotAllowed(f"{self.name_of(member)} {reason}.")
         return member
 

@@ -13,8 +13,7 @@ from council_core.roster.saved import PresetSeat, SavedCouncil
 from council_core.roster.seating import Seating
 from council_core.store import Database, Session, now
 from council_core.store.tables import AuditEntry, Person, Preset
-
-_NAMES_IN_A_SUMMARY = 20
+from council_core.wording import some_of
 
 
 class SeatWatch:
@@ -44,7 +43,7 @@ class SeatWatch:
                     affected[_heading(seat)].append(f'"{preset.name}"')
             preset.announced = [seat.member for seat in council.seats if seat.set_aside]
         if affected:
-            lines = (f"{heading} {_some(names)}." for heading, names in affected.items())
+            lines = (f"{heading} {some_of(names)}." for heading, names in affected.items())
             notify(session, ADMINS_ID, "\n".join(lines))
 
 
@@ -66,8 +65,3 @@ def _heading(seat: PresetSeat) -> str:
     if seat.set_aside:
         return f"{seat.name} {seat.set_aside}, so it is set aside in"
     return f"{seat.name} is back in"
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _NAMES_IN_A_SUMMARY
-    return ", ".join(names[:_NAMES_IN_A_SUMMARY]) + (f" and {more:,} more" if more > 0 else "")

@@ -20,7 +20,7 @@ from council_core.runs.plan import Plan
 from council_core.runs.request import Request
 from council_core.settings import Config
 from council_core.store import Database, Session, now
-from council_core.store.tables import Agent, Person
+from council_core.store.tables import Person
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,8 @@ class Admission:
     async def still_allows(
         self, session: Session, lineup: Lineup, asker_id: str, place: Place
     ) -> bool:
-        """Judges each agent by the collections that it had then, and their audiences now."""
         if not lineup.roles:
             return True
         asker = await session.get_one(Person, asker_id)
         seating = await Seating.load(session, self.catalog)
-        as_it_was = (
-            Agent(**seating.agents[str(role.handle)].model_dump() | role.model_dump())
-            for role in lineup.roles
-        )
-        return not any(seating.why_sits_out(agent, asker, place) for agent in as_it_was)
+        return all(seating.allows(role, asker, place) for role in lineup.roles)

@@ -1,5 +1,6 @@
 """A deliberation as a snapshot."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from council_core.runs.plan import Plan
 from council_core.runs.snapshot import Member, Snapshot, Source
 
 _EXCERPT_CHARACTERS = 240
+_HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
 _BUSY = (Status.THINKING, Status.RETRYING, Status.RECONSIDERING)
 
 
@@ -132,5 +134,7 @@ class Describer:
 
 
 def _excerpt(text: str) -> str:
-    line = " ".join(text[: 2 * _EXCERPT_CHARACTERS].split())
+    """Without its headings, which its label has."""
+    start = text[: 4 * _EXCERPT_CHARACTERS]
+    line = " ".join((_HEADING.sub("", start).strip() or start).split())
     return line if len(line) <= _EXCERPT_CHARACTERS else line[: _EXCERPT_CHARACTERS - 1] + "…"

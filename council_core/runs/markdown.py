@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from council_core.runs import card
 from council_core.runs.snapshot import Member, Snapshot, Source
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&]|^[#+=-]|(?<=^\d)[.)]")
 
 
 def literal(text: str) -> str:

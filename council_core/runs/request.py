@@ -26,6 +26,8 @@ class Remark(BaseModel):
     author: Text
     text: Text
     at: datetime
+    author_id: str | None = None
+    """Lets its author's erasure reach it."""
 
 
 class Unread(BaseModel):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, SecretStr, field_validator
+from pydantic import AfterValidator, Field, IPvAnyNetwork, SecretStr, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from council_core.settings.config import Config
@@ -16,6 +16,7 @@ FIELD_BY_VARIABLE = {
     "COUNCIL_HOST": "host",
     "COUNCIL_PORT": "port",
     "COUNCIL_PUBLIC_URL": "public_url",
+    "COUNCIL_PROXIES": "proxies",
     "COUNCIL_ADMINS": "admins",
     "COUNCIL_ADMIN_CHANNEL": "admin_channel",
     "COUNCIL_EMAIL_PASSWORD": "email_password",
@@ -79,6 +80,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=8400, ge=0, le=65535)
     public_url: Address | None = None
+    proxies: tuple[IPvAnyNetwork, ...] = ()
     admins: tuple[str, ...] = ()
     admin_channel: str | None = None
     email_password: SecretStr | None = None
@@ -90,12 +92,16 @@ class Settings(BaseSettings):
     keys: dict[str, Credential] = {}
     config: Config = Config()
 
+    @property
+    def wants_slack(self) -> bool:
+        return bool(self.slack_bot_token or self.slack_app_token or self.slack_signing_secret)
+
     def key(self, env_name: str) -> SecretStr | None:
         return self.keys.get(env_name)
 
-    @field_validator("admins", mode="before")
+    @field_validator("admins", "proxies", mode="before")
     @classmethod
-    def _split_admins(cls, given: Any) -> Any:
+    def _split_list(cls, given: Any) -> Any:
         return given.replace(",", " ").split() if isinstance(given, str) else given
 
     @classmethod

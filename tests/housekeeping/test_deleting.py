@@ -105,7 +105,10 @@ async def test_erasing_reaches_the_copies_in_other_peoples_runs(services, models
     await services.people.update([Profile("UANA", "Anna", None, False, True)])
     ana = await services.people.get(ana.id)
     in_her_thread = await ask(services, "Bo's question?", by=bo, conversation="t")
-    remarks = [Remark(author=a, text=t, at=now()) for a, t in (("Anna", "SECRET"), ("Cy", "Kept"))]
+    remarks = [
+        Remark(author="Her earlier name", text="SECRET", at=now(), author_id=anna.id),
+        Remark(author="Anna", text="Kept", at=now(), author_id=bo.id),
+    ]
     elsewhere = await ask(services, by=bo, remarks=remarks)
     await ask(services, by=bo, model="alpha")
     await services.runs.rate(elsewhere.id, ana, helpful=True)

@@ -174,3 +174,19 @@ async def test_a_collection_is_filled_listed_opened_and_emptied(app, slack):
     await slack.press(me, view, "Remove", "0 documents")
     await slack.press(me, view, "Delete", 'Deleted "Policies"')
     assert await app.knowledge.collections.find("Policies") is None
+
+
+async def test_an_admin_puts_an_agent_on_a_website(app, slack, owner):
+    await app.agents.create(owner, "help", model="alpha")
+    assert "Only an admin" in (await slack.slash("widget on help")).shown
+    agent = await slack.slash("agents show help", by=slack.admin)
+    form = await slack.press(slack.admin, agent, "Website widget", "Anyone on these sites")
+    slack.type(form, "origins", "www.example.com/pricing")
+    await slack.submit(slack.admin, form)
+
+    assert 'data-agent="help"' in form.shown
+    assert [site.widget.origins for site in await app.widgets.all()] == [
+        ["https://www.example.com"]
+    ]
+    await slack.slash("widget off help", by=slack.admin)
+    assert await app.widgets.all() == []

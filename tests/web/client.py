@@ -7,7 +7,6 @@ from uuid import uuid4
 import httpx2
 
 from council_core.access import admins
-from council_core.widgets import Widgets
 
 ORIGIN = "https://shop.example"
 
@@ -109,9 +108,5 @@ async def visitor_of(server, handle, *, address="203.0.113.1", token=None):
         yield Visitor(server, http)
 
 
-def widgets_of(server):
-    return Widgets(server.services.db, server.services.catalog)
-
-
 async def turn_on_widget(server, handle, origin=ORIGIN, **limits):
-    return await widgets_of(server).turn_on(admins(), handle, [origin], **limits)
+    return await server.services.widgets.turn_on(admins(), handle, [origin], **limits)

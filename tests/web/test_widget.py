@@ -16,7 +16,7 @@ from tests.support.council import MERGED, Script, add_person, calls, phase_of
 from tests.support.databases import needs_postgres, on_both_databases
 from tests.support.model_server import Fails, Stalls
 from tests.web.agents import add_agent
-from tests.web.client import ORIGIN, Refused, page_http, turn_on_widget, visitor_of, widgets_of
+from tests.web.client import ORIGIN, Refused, page_http, turn_on_widget, visitor_of
 
 
 async def add_widget(server, council="default", **limits):
@@ -104,17 +104,17 @@ async def test_it_cannot_be_turned_on_and_stops_answering_unless_all_is_open_to_
         await turn_on_widget(server, "payroll")
     await add_widget(server)
     with pytest.raises(NotAllowed, match="Only an admin"):
-        await widgets_of(server).turn_on(await add_person(services, "Ann"), "support")
+        await server.services.widgets.turn_on(await add_person(services, "Ann"), "support")
 
     await services.knowledge.collections.set_audience(admins(), "support", Audience())
     with pytest.raises(Refused, match="not available"):
         await asks(server)
-    assert 'collection "support"' in (await widgets_of(server).all())[0].trouble
+    assert 'collection "support"' in (await server.services.widgets.all())[0].trouble
 
 
 async def test_a_question_already_taken_in_is_not_answered_by_another_agent(server, models):
     await add_widget(server)
-    widgets = widgets_of(server)
+    widgets = server.services.widgets
     request = await widgets.admit(await widgets.answering("support"), "c", "", "Why?", "key")
     await server.services.agents.change(admins(), "support", audience=Audience())
     run = await server.services.runs.outcome(await server.services.runs.submit(request))
@@ -128,7 +128,7 @@ async def test_only_allowed_origins_can_show_it_until_it_is_turned_off(server):
         theirs = await http.get("launcher", headers={"Origin": f"{ORIGIN}.evil.example"})
         policy = (await http.get("")).headers["content-security-policy"]
         unframed = await http.get("", headers={"Sec-Fetch-Dest": "document"})
-        await widgets_of(server).turn_off(admins(), "support")
+        await server.services.widgets.turn_off(admins(), "support")
         assert (await http.get("")).status_code == 404
     assert ours.headers["access-control-allow-origin"] == ORIGIN
     assert (theirs.status_code, unframed.status_code) == (403, 403)

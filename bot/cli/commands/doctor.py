@@ -7,7 +7,8 @@ from rich.text import Text
 
 from bot.cli import new_app
 from bot.cli.checkup import Health, examine
-from bot.cli.drawing.plain import console, counted, say, text
+from bot.cli.drawing.plain import console, say, text
+from council_core.wording import counted
 
 app = new_app()
 
@@ -16,7 +17,7 @@ _MARKS = {Health.WELL: ("✓", "green"), Health.ILL: ("✗", "red"), Health.UNUS
 
 @app.command()
 def doctor() -> None:
-    """Check the settings, the database, each model (with one tiny call) and Slack."""
+    """Check the settings, the database, each model (with one tiny call), Slack and email."""
     if problems := asyncio.run(_report()):
         say(f"\n{counted(problems, 'problem')} to fix.", style="bold red")
         raise typer.Exit(1)

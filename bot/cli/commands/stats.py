@@ -28,10 +28,11 @@ async def stats(
     as_json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Show which seats dissent, change position, fail, are slow or cost most, in real use."""
-    from bot.cli.drawing.plain import counted, print_table, say
+    from bot.cli.drawing.plain import print_table, say
     from council_core.access import admins
     from council_core.credits.amounts import in_words
     from council_core.evaluation.stats import seat_stats
+    from council_core.wording import counted
 
     found = await seat_stats(services.db, admins(), days=days, council=council)
     if as_json:

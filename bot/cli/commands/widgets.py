@@ -9,7 +9,7 @@ from bot.cli.running import with_services
 
 if TYPE_CHECKING:
     from council_core.services import Services
-    from council_core.widgets import Site, Widgets
+    from council_core.widgets import Site
 
 app = new_app(no_args_is_help=True)
 
@@ -34,7 +34,7 @@ def on(
     from council_core.access import admins
 
     async def turn_on(services: "Services") -> str:
-        site = await _widgets(services).turn_on(
+        site = await services.widgets.turn_on(
             admins(), handle, origin, questions_per_hour=per_hour, daily_credits=daily_credits
         )
         return _described(services, site)
@@ -47,7 +47,7 @@ def off(handle: Handle) -> None:
     """Turn an agent's widget off. Its settings are kept."""
     from council_core.access import admins
 
-    with_services(lambda services: _widgets(services).turn_off(admins(), handle))
+    with_services(lambda services: services.widgets.turn_off(admins(), handle))
     typer.echo("The widget is off.")
 
 
@@ -56,15 +56,9 @@ def list_() -> None:
     """Show the widgets that are on."""
 
     async def describe(services: "Services") -> list[str]:
-        return [_described(services, site) for site in await _widgets(services).all()]
+        return [_described(services, site) for site in await services.widgets.all()]
 
     typer.echo("\n\n".join(with_services(describe)) or "No widget is on.")
-
-
-def _widgets(services: "Services") -> "Widgets":
-    from council_core.widgets import Widgets
-
-    return Widgets(services.db, services.catalog)
 
 
 def _described(services: "Services", site: "Site") -> str:

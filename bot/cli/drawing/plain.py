@@ -46,7 +46,3 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty
 
 def print_facts(facts: dict[str, object]) -> None:
     print_table(["", ""], (fact for fact in facts.items() if fact[1]))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from bot.slack import files
 from bot.slack.asking.jobs import Asked, Ingestion, Opening, Withdrawal
 from bot.slack.asking.reply import QuestionGone, Reply
-from bot.slack.views.kit import Message, context, counted, paragraphs
+from bot.slack.views.kit import Message, context, paragraphs
 from bot.slack.web_api import Refused, Uncertain
 from bot.slack.workspace import Workspace
 from council_core.access import admins
@@ -17,6 +17,7 @@ from council_core.runs.service import Signal
 from council_core.store import DatabaseAway
 from council_core.store.columns import Json
 from council_core.store.tables import Person
+from council_core.wording import counted
 
 _POLL_SECONDS = 0.2
 

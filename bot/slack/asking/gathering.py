@@ -74,18 +74,17 @@ async def thread_before(workspace: Workspace, asked: Asked) -> Thread:
 
 
 async def remarks_of(workspace: Workspace, messages: list[Json]) -> list[Remark]:
-    authors = {message["user"] for message in messages if "user" in message}
-    mentioned = (mentioned_users(_text_of(message)) for message in messages)
-    names = await workspace.directory.names(authors.union(*mentioned))
-    return [
-        Remark(
-            author=names.get(message.get("user", "")) or message.get("username") or "An app",
-            text=text,
-            at=time_of(message["ts"]),
-        )
-        for message in messages
-        if (text := plain_text(_text_of(message), names).strip())
-    ]
+    directory = workspace.directory
+    authors = await directory.people(message["user"] for message in messages if "user" in message)
+    names = await directory.names(mentioned_users("\n".join(map(_text_of, messages))))
+    remarks = []
+    for message in messages:
+        if text := plain_text(_text_of(message), names).strip():
+            author = authors.get(message.get("user", ""))
+            name = author.name if author else message.get("username") or "An app"
+            at, author_id = time_of(message["ts"]), author.id if author else None
+            remarks.append(Remark(author=name, text=text, at=at, author_id=author_id))
+    return remarks
 
 
 def shared_messages(message: Json) -> list[Json]:

@@ -11,9 +11,22 @@ from bot.slack.listeners import (
     presets,
     runs,
     shortcut,
+    widget,
 )
 from bot.slack.listeners.routes import Routes
 
-_MODULES = (agents, builder, credits, general, knowledge, models, picker, presets, runs, shortcut)
+_MODULES = (
+    agents,
+    builder,
+    credits,
+    general,
+    knowledge,
+    models,
+    picker,
+    presets,
+    runs,
+    shortcut,
+    widget,
+)
 
 ROUTES = Routes.of(*(module.routes for module in _MODULES))

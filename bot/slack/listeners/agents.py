@@ -100,7 +100,8 @@ async def answer_consent(visit: Visit, value: str) -> None:
 
 async def overview(visit: Visit, agent: Agent, news: str = "") -> Page:
     can_manage = may_manage(visit.person, agent.owner_id)
-    return views.overview(await details_of(visit, agent), can_manage=can_manage, news=news)
+    details, is_admin = await details_of(visit, agent), visit.person.is_admin
+    return views.overview(details, can_manage=can_manage, is_admin=is_admin, news=news)
 
 
 async def details_of(visit: Visit, agent: Agent) -> views.Details:

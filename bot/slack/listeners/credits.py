@@ -1,19 +1,15 @@
 """The balance, the spending, and grants."""
 
-import re
 from collections.abc import Sequence
 
 from bot.slack.listeners.routes import Routes
 from bot.slack.views import reports
 from bot.slack.views.kit import Page
-from bot.slack.visit import Visit
+from bot.slack.visit import Visit, number_in
 from council_core.access import require_admin
 from council_core.credits.amounts import in_words
-from council_core.errors import BadInput
 
 routes = Routes()
-
-_AMOUNT = re.compile(r"(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d{1,2})?")
 
 
 async def _is_a_month(_: Visit, words: Sequence[str]) -> bool:
@@ -46,13 +42,11 @@ async def grant(visit: Visit, amount: str | None = None, *more: str) -> None:
 
 @routes.form(reports.GRANT_FORM)
 async def grant_entered(visit: Visit) -> Page:
-    return await _granted(visit, visit.entered(reports.AMOUNT).strip())
+    return await _granted(visit, visit.entered(reports.AMOUNT))
 
 
 async def _granted(visit: Visit, typed: str) -> Page:
-    if not _AMOUNT.fullmatch(typed):
-        raise BadInput(f'Give the credits as a number such as 5000, not "{typed[:20]}".')
-    credits = float(typed.replace(",", ""))
+    credits = number_in(typed)
     await visit.services.ledger.grant(visit.person, credits)
     return await _page(visit, None, f"Granted {in_words(credits)}.")
 

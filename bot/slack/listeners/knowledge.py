@@ -4,13 +4,14 @@ from bot.slack.asking.jobs import DOOR, Ingestion
 from bot.slack.listeners.audience import audience_of, entered_audience
 from bot.slack.listeners.routes import Routes
 from bot.slack.views import knowledge as views
-from bot.slack.views.kit import Page, actions, command, counted
+from bot.slack.views.kit import Page, actions, command
 from bot.slack.views.presets import NAME
 from bot.slack.visit import Visit
 from council_core.access import may_manage, require_owner
 from council_core.store import new_id
 from council_core.store.columns import Json
 from council_core.store.tables import Collection
+from council_core.wording import counted
 
 routes = Routes()
 

@@ -33,7 +33,6 @@ async def stats(visit: Visit, *name: str) -> None:
 
 
 async def _show(visit: Visit, news: str = "") -> None:
-    rates = (await visit.services.statements.for_month(visit.person)).rate_card
-    seating = await visit.services.seating()
+    rates, seating = visit.services.statements.rate_card(), await visit.services.seating()
     can_switch = visit.person.is_admin
     await visit.show(reports.models(rates, seating, visit.page, can_switch=can_switch, news=news))

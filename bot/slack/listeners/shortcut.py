@@ -31,7 +31,7 @@ async def ask_about(visit: Visit, message: Json) -> None:
     remarks = await gathering.remarks_of(visit.workspace, [message])
     rows = [" | ".join(row) for table in pasted_tables(message) for row in table]
     text = "\n".join([*(remark.text for remark in remarks), *rows])
-    author = remarks[0].author if remarks else "Someone"
+    remark = remarks[0] if remarks else Remark(author="Someone", text="", at=time_of(message["ts"]))
     shared = message.get("files", [])
     check_question(text or "none")
     check_attachment_count(len(shared))
@@ -51,12 +51,11 @@ async def ask_about(visit: Visit, message: Json) -> None:
     else:
         blocks.append(context("Council is not in this conversation, so it answers in your DM."))
     names = (escape(files.name_of(file), 100) for file in shared)
-    blocks += [divider(), context(f"*{escape(author, 100)}*", *names), *quote]
+    blocks += [divider(), context(f"*{escape(remark.author, 100)}*", *names), *quote]
     state = {
         "channel": visit.channel,
         "thread_ts": message.get("thread_ts") or message["ts"],
-        "ts": message["ts"],
-        "author": author,
+        "remark": remark.model_dump(mode="json", exclude={"text"}),
         "files": [{"id": file["id"], "name": files.name_of(file)[:100]} for file in shared],
     }
     await visit.open(Page("Ask the council", blocks, _FORM, "Ask", state))
@@ -70,7 +69,7 @@ async def ask(visit: Visit) -> None:
     composed = Composed(
         question=visit.entered(_QUESTION),
         choice=Choice(council=visit.entered(Menu.PRESET)),
-        quoted=Remark(author=state["author"], text=text, at=time_of(state["ts"])) if text else None,
+        quoted=Remark(text=text, **state["remark"]) if text else None,
         files=state["files"],
     )
     channel = await _joined(visit, state["channel"]) if visit.entered(_WHERE) == "thread" else None

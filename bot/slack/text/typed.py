@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from council_core.errors import BadInput
-from council_core.roster.flags import DASH, GAP, find_flags
+from council_core.roster.flags import DASH, GAP, find_flags, note_flag
 
 Node = Mapping[str, Any]
 
@@ -44,12 +44,7 @@ def read_typed(
     kept: list[str] = []
     done = 0
     for flag in find_flags(text, _literal_positions(text, blocks)):
-        value = plain_text(flag.value.replace(GAP, ""), names)
-        first = flags.setdefault(flag.name, value)
-        if first.casefold() != value.casefold():
-            raise BadInput(
-                f'--{flag.name} is given twice, as "{first[:80]}" and "{value[:80]}". Keep one.'
-            )
+        note_flag(flags, flag.name, plain_text(flag.value.replace(GAP, ""), names))
         kept.append(text[done : flag.start])
         done = flag.end
     question = _close_gaps(GAP.join([*kept, text[done:]]))

@@ -78,7 +78,7 @@ def listing(agents: Sequence[Agent], seating: Seating, page: int) -> Page:
     return Page("Agents", [*blocks, *pager(rows, len(agents), "agents"), new])
 
 
-def overview(details: Details, *, can_manage: bool, news: str = "") -> Page:
+def overview(details: Details, *, can_manage: bool, is_admin: bool, news: str = "") -> Page:
     agent, council = details.agent, details.council
 
     def part(markup: str, verb: str) -> Block:
@@ -109,6 +109,8 @@ def overview(details: Details, *, can_manage: bool, news: str = "") -> Page:
     if can_manage:
         switch = does("Turn off", "off") if agent.is_on else does("Turn on", "on")
         buttons += [switch, does("Remove", "remove") | {"style": "danger"}]
+    if is_admin:
+        buttons.append(command("Website widget", "widget", "on", agent.handle))
     blocks.append(actions(*buttons, command("All agents", "agents")))
     return Page("Agent", blocks, state={"text": news} if news else {})
 

@@ -10,11 +10,11 @@ from bot.slack.views.fields import Menu, field
 from bot.slack.views.kit import Block
 from council_core.access import Audience
 from council_core.store.tables import Person
+from council_core.wording import some_of
 
 EVERYONE = "everyone"
 
 _REACHES = {EVERYONE: "Everyone in the workspace", "some": "Only its owner, admins and those below"}
-_MOST_NAMED = 20
 
 
 class Part(StrEnum):
@@ -41,8 +41,8 @@ class Named:
         if self.audience.everyone:
             return "Everyone in the workspace"
         names = [self.owner.name, "the admins", *(each.name for each in self.people)]
-        who = _some([escape(name, 60) for name in dict.fromkeys([*names, *self.groups.values()])])
-        where = _some([f"<#{channel}>" for channel in sorted(self.audience.channels)])
+        who = some_of([escape(name, 60) for name in dict.fromkeys([*names, *self.groups.values()])])
+        where = some_of([f"<#{channel}>" for channel in sorted(self.audience.channels)])
         return f"{who}; in their DMs{where and f', and in {where}'}"
 
     def fields(self) -> list[Block]:
@@ -64,8 +64,3 @@ class Named:
             ),
             field("Owner", fields.person(Part.OWNER, self.owner.slack_id), optional=True),
         ]
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -167,9 +167,5 @@ def pager(rows: slice, total: int, *words: str) -> list[Block]:
     return [context(f"{rows.start + 1:,}–{rows.stop:,} of {total:,}"), actions(*buttons)]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def chips(*labels: str) -> str:
     return "".join(f"  `{label}`" for label in labels if label)

@@ -11,7 +11,6 @@ from bot.slack.views.kit import (
     actions,
     command,
     context,
-    counted,
     divider,
     pager,
     paragraphs,
@@ -21,6 +20,7 @@ from bot.slack.views.kit import (
 from bot.slack.views.presets import name_field
 from council_core.runs.request import MAX_ATTACHMENTS
 from council_core.store.tables import Collection, StoredDocument
+from council_core.wording import counted
 
 FILES = "files"
 

@@ -7,7 +7,17 @@ from pydantic import BaseModel
 from bot.slack.text.mrkdwn import escape
 from bot.slack.views import fields
 from bot.slack.views.fields import Menu, field
-from bot.slack.views.kit import Block, Page, actions, button, context, divider, header, section
+from bot.slack.views.kit import (
+    Block,
+    Page,
+    actions,
+    button,
+    context,
+    divider,
+    header,
+    plain,
+    section,
+)
 from bot.slack.views.presets import cost_hint, name_field, seat_line
 from council_core.roster.saved import PresetSeat, SavedCouncil
 from council_core.roster.seating import Seating
@@ -82,6 +92,7 @@ def picker(
         )
 
     depth = fields.one_of(Part.DEPTH, _DEPTHS, draft.depth, "static_select")
+    depth["placeholder"] = plain("The default")
     blocks = [
         header("Model, thinking effort & answer mode"),
         *([context("For this conversation")] if draft.thread_ts else _new_thread(draft, question)),

@@ -40,7 +40,7 @@ def ended(run: Snapshot) -> Message:
     parts = [outcome, card.cost_and_time(run)] if run.council else [outcome]
     if run.state is State.ANSWERED:
         seats = f"{finished} of {len(run.seats)} seats" if len(run.seats) > 1 else ""
-        parts = [f"{run.council} answered, {run.origin}", seats, card.duration(run.seconds)]
+        parts = [f"Answered by {run.council} ({run.origin})", seats, card.duration(run.seconds)]
     return in_a_line(" · ".join(filter(None, parts)))
 
 

@@ -12,7 +12,6 @@ from bot.slack.views.kit import (
     chips,
     command,
     context,
-    counted,
     pager,
     paragraphs,
     rows_of,
@@ -23,6 +22,7 @@ from council_core.credits.statement import Line, Rate, Statement
 from council_core.evaluation.stats import SeatStats, Stats
 from council_core.roster.seating import Seating
 from council_core.runs.card import duration
+from council_core.wording import counted
 
 GRANT_FORM, AMOUNT = "grant", "amount"
 

@@ -21,7 +21,7 @@ def read(name: str, data: bytes) -> Document:
     else:
         # A tie goes to the earlier one, because commas also occur in prices.
         separator = max("\t;,|", key=lambda candidate: _fit(text[:_SAMPLE_SIZE], candidate))
-    tables = tables_in(_rows(text, separator))
+    tables = tables_in(rows_in(text, separator))
     sections = tuple(section for table in tables for section in table.sections())
     return Document(name, sections, warnings + _overflow_warnings(tables))
 
@@ -33,7 +33,7 @@ def _fit(sample: str, separator: str) -> int:
     return max(widths.values(), default=0)
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
+def rows_in(text: str, separator: str) -> Iterator[list[str]]:
     lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r{0,2}\n|\r)|.+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     complete = 0

@@ -39,7 +39,7 @@ def read(name: str, data: bytes) -> Document:
             )
         merges = [CellRange(reference.decode()) for reference in _MERGED_RANGE.findall(xml)]
         sheet.reset_dimensions()  # some exporters declare every sheet to be one cell
-        rows = ([_shown(cell.value, cell.number_format) for cell in row] for row in sheet.rows)
+        rows = ([as_shown(cell.value, cell.number_format) for cell in row] for row in sheet.rows)
         for table in tables_in(_unmerged(rows, merges)):
             sections += table.sections(title)
         check_length(sum(len(section.text) for section in sections))
@@ -64,7 +64,7 @@ def _unmerged(rows: Iterable[list[str]], merges: list[CellRange]) -> Iterator[li
         yield row
 
 
-def _shown(value: object, number_format: str | None) -> str:
+def as_shown(value: object, number_format: str | None) -> str:
     match value:
         case None:
             return ""
@@ -75,7 +75,7 @@ def _shown(value: object, number_format: str | None) -> str:
         case datetime():
             return _unambiguous_date(value, (number_format or "").lower())
         case timedelta():
-            return _shown(value / timedelta(days=1), number_format)
+            return as_shown(value / timedelta(days=1), number_format)
         case int() | float() if number_format in (None, "General", "@") or abs(value) >= 1e15:
             return f"{value:.15g}"  # Excel's own precision, where General would round an id
         case int() | float() if value < 0:

@@ -10,7 +10,9 @@ const div = (className, ...children) => h("div", { className }, ...children);
 function stock(block, names) {
   const known = Object.entries(names).map(([id, name]) => ({ id, name }));
   const data = { users: known, channels: known, user_groups: known };
-  return h(Message, { blocks: [block], data, theme: "light", withoutWrapper: true });
+  // In Slack, `verbatim` only stops bare names and links from being parsed. Here it stops all markup.
+  const parsed = JSON.parse(JSON.stringify(block, (key, value) => (key === "verbatim" ? false : value)));
+  return h(Message, { blocks: [parsed], data, theme: "light", withoutWrapper: true });
 }
 
 function initialLabels(element, names) {
