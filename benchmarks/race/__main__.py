@@ -1,0 +1,127 @@
+"""Races `council serve` against its peers from PyPI on a scripted provider, and prints Markdown.
+
+    python -m benchmarks.race
+    python -m benchmarks.race --heats healthy --only council-api council-slack --seed 2
+
+Council always begins with a warm-up from an empty database, which is reported as its cold start.
+"""
+
+import asyncio
+import sys
+import time
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from contextlib import AsyncExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+
+from benchmarks.race import peers
+from benchmarks.race.council import Deployment, Workplace, through_api
+from benchmarks.race.options import add_script_options, script_from
+from benchmarks.race.peers import PEERS, Ask
+from benchmarks.race.processes import hardware
+from benchmarks.race.provider import Provider, scripted_provider
+from benchmarks.race.report import API, SLACK, TITLES, Heat, section
+from benchmarks.race.script import Question, Weather
+from benchmarks.race.timing import time_all
+
+WARM_UP = range(1_000_000, 1_000_100)
+SLACK_SECONDS_APART = 3.6
+"""Slack allows 20 streams a minute, and past that the door posts each answer whole."""
+PEER_SECONDS_APART = 1.5
+
+METHOD = """\
+Times are seconds from asking, at the client. Words billed are read plus written, a question. \
+Questions overlap and all contestants run at once on the same draws, so each figure includes some \
+waiting for a processor; `--seconds-apart` lightens Council's share of that. Overlap also makes \
+the cold start harsher, since many questions begin before the first has ended. Peers are called as \
+libraries, with 120 s for each call so that they drop no seat. conclave's debate and \
+llm-consortium cannot stream, so their first word comes with their last."""
+
+
+def parse() -> Namespace:
+    parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("--heats", nargs="*", type=Weather, choices=list(Weather), default=list(Weather))
+    add("--only", nargs="+", choices=list(TITLES), default=list(TITLES), help="contestants")
+    add("--questions", type=int, default=40, help="for everyone, when healthy")
+    add("--stalled", type=int, default=100, help="for the peers, with stalls")
+    add(
+        "--pooled", type=int, default=1000, help="for Council's API with stalls; a fifth if healthy"
+    )
+    add("--seconds-apart", type=float, default=0.24, help="in that pool; thrice as far if healthy")
+    add("--environments", type=Path, default=Path(gettempdir(), "council-peers"))
+    add_script_options(parser)
+    return parser.parse_args()
+
+
+async def line_up(
+    options: Namespace, provider: Provider, folder: Path, stack: AsyncExitStack
+) -> dict[str, Ask]:
+    asks: dict[str, Ask] = {}
+    if {API, SLACK} & set(options.only):
+        slack = await stack.enter_async_context(Workplace(options.questions, rate_limits=True))
+        deployment = Deployment(folder / "council", provider.url, slack)
+        url, _ = await stack.enter_async_context(deployment.serving())
+        asks = {API: partial(through_api, url, await deployment.new_key()), SLACK: slack.ask}
+    for name in (name for name in PEERS if name in options.only):
+        python = await peers.installed(PEERS[name], options.environments)
+        running = peers.running(name, python, provider.url, folder / name)
+        asks[name] = await stack.enter_async_context(running)
+    return asks
+
+
+def schedule(options: Namespace, weather: Weather, name: str) -> tuple[range, float]:
+    """Which questions a contestant gets, and how far apart."""
+    if name == SLACK:
+        return range(options.questions), SLACK_SECONDS_APART
+    if weather is Weather.HEALTHY and name == API:
+        return range(max(options.pooled // 5, options.questions)), 3 * options.seconds_apart
+    if weather is Weather.HEALTHY:
+        return range(options.questions), SLACK_SECONDS_APART
+    if name == API:
+        return range(max(options.pooled, options.stalled)), options.seconds_apart
+    return range(options.stalled), PEER_SECONDS_APART
+
+
+async def main(options: Namespace, folder: Path) -> None:
+    script, started = script_from(options), time.monotonic()
+
+    async def run(
+        title: str, weather: Weather, plans: dict[str, tuple[range, float]], shared: int
+    ) -> None:
+        timed = await asyncio.gather(
+            *(
+                time_all(asks[name], [Question(name, weather, n) for n in numbers], apart)
+                for name, (numbers, apart) in plans.items()
+            )
+        )
+        calls = await provider.calls()
+        for result in (result for results in timed for result in results):
+            result.calls = calls.get(result.question, [])
+        heat = Heat(title, weather, dict(zip(plans, timed, strict=True)), shared)
+        print(section(heat, script), end="\n\n", flush=True)
+
+    stalling = f"{script.stall_share:.0%} of calls stall for {script.stall_seconds:g} s"
+    titles = {
+        Weather.HEALTHY: "Healthy providers",
+        Weather.STALLS: f"{stalling} before the first token",
+        Weather.MIDSTREAM: f"{stalling} in mid-stream",
+    }
+    async with scripted_provider(script) as provider, AsyncExitStack() as stack:
+        asks = await line_up(options, provider, folder, stack)
+        command = " ".join(["python -m benchmarks.race", *sys.argv[1:]])
+        print(f"`{command}` on {hardware()}. {script}\n\n{METHOD}\n", flush=True)
+        if API in asks:
+            title = f"Cold start: an empty database, and {titles[Weather.STALLS]}"
+            await run(title, Weather.STALLS, {API: (WARM_UP, options.seconds_apart)}, len(WARM_UP))
+        for weather in options.heats:
+            plans = {n: schedule(options, weather, n) for n in TITLES if n in options.only}
+            shared = options.questions if weather is Weather.HEALTHY else options.stalled
+            await run(titles[weather], weather, plans, shared)
+    print(f"All of it took {(time.monotonic() - started) / 60:.0f} minutes.")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        asyncio.run(main(parse(), Path(temporary)))
