@@ -106,7 +106,7 @@ async def test_erasing_reaches_the_copies_in_other_peoples_runs(services, models
     ana = await services.people.get(ana.id)
     in_her_thread = await ask(services, "Bo's question?", by=bo, conversation="t")
     remarks = [
-        Remark(author="Her earlier name", text="SECRET", at=now(), author_id=anna.id),
+        Remark(author="Her earlier name", text="SECRET", at=now(), author_id=ana.id),
         Remark(author="Anna", text="Kept", at=now(), author_id=bo.id),
     ]
     elsewhere = await ask(services, by=bo, remarks=remarks)
