@@ -18,8 +18,14 @@ T = TypeVar("T")
 _IDLE_SECONDS = 30
 _CALL_SECONDS = 600
 
+_OUT_OF_MEMORY = "the server ran out of memory reading it; split it into smaller files"
+_OUT_OF_TIME = "reading it took too long; split it into smaller files"
+_CRASHED = "reading it crashed, or the server ran out of memory; save a new copy or split it"
+
 
 class SideProcessLost(CouncilError):
+    """The message is a clause to follow the file's name: the cause, then the fix."""
+
     code = "side_process_lost"
 
 
@@ -39,9 +45,10 @@ class SideProcess:
                     result, error = await self._exchange(pickle.dumps((function, arguments)))
             except BaseException as failure:
                 await self._stop()
-                if isinstance(failure, TimeoutError | EOFError | ConnectionError):
-                    message = "The process that reads files crashed, or ran out of memory or time."
-                    raise SideProcessLost(message) from failure
+                if isinstance(failure, TimeoutError):
+                    raise SideProcessLost(_OUT_OF_TIME) from failure
+                if isinstance(failure, EOFError | ConnectionError):
+                    raise SideProcessLost(_CRASHED) from failure
                 raise
             if self._retirement:
                 self._retirement.cancel()
@@ -108,5 +115,7 @@ def _outcome(function: Callable[..., T], arguments: Any) -> tuple[T | None, Exce
         return function(*arguments), None
     except CouncilError as error:
         return None, error
+    except MemoryError:
+        return None, SideProcessLost(_OUT_OF_MEMORY)
     except Exception:  # noqa: BLE001  (raised in the parent; not every error can be pickled)
         return None, RuntimeError(traceback.format_exc())

@@ -24,7 +24,8 @@ _IN_DOUBT = "its encoding is unclear, so accented letters may be wrong; save it 
 
 def decode(data: bytes) -> tuple[str, tuple[str, ...]]:
     """The text, and any warning."""
-    data = _COLOR_CODE.sub(b"", data)
+    if not (data := _COLOR_CODE.sub(b"", data)):
+        return "", ()
     found = chardet.detect(
         data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False
     )

@@ -1,6 +1,7 @@
 """Which reader takes a file, and which files are refused unread."""
 
 import re
+import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from io import BytesIO
@@ -42,6 +43,10 @@ _SAVE_AS = {
 }
 _PICTURE_SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 
+_DAMAGED = "it is damaged or incomplete; open it and save a new copy"
+_OUT_OF_MEMORY = "the server ran out of memory reading it; split it into smaller files"
+_XML_OUT_OF_MEMORY = [("XMLSyntaxError", 2), ("ParseError", 1)]  # as lxml and expat say it
+
 
 def read_file(name: str, data: bytes) -> Document | Picture:
     """Raises `Unreadable`. Safe to call from several threads."""
@@ -55,7 +60,8 @@ def read_file(name: str, data: bytes) -> Document | Picture:
     except (Unreadable, ImportError):
         raise
     except Exception as error:  # on a damaged file, parsers raise errors of every kind
-        raise Unreadable("it is damaged or incomplete; open it and save a new copy") from error
+        traceback.clear_frames(error.__traceback__)  # frees what was read so far
+        raise Unreadable(_OUT_OF_MEMORY if _is_out_of_memory(error) else _DAMAGED) from error
     return result if isinstance(result, Picture) else _with_text(result)
 
 
@@ -63,6 +69,11 @@ def read_table(name: str, rows: Sequence[Sequence[str]]) -> Document:
     """Cells pasted from a spreadsheet. Raises `Unreadable` if all are empty."""
     sections = (section for table in tables_in(rows) for section in table.sections())
     return _with_text(Document(name, tuple(sections)))
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    code = type(error).__name__, getattr(error, "code", None)
+    return isinstance(error, MemoryError) or code in _XML_OUT_OF_MEMORY
 
 
 def _with_text(document: Document) -> Document:

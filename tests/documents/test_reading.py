@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from council_core.documents import MAX_FILE_BYTES, Section, Unreadable, read_file, read_table
+from council_core.documents.encoding import decode
 from tests.support.files import docx_of, pdf_of, png, xlsx_of
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)
@@ -140,3 +141,8 @@ def test_importing_the_package_loads_no_format_library():
     script = "import sys, council_core.documents; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert not loaded & {"PIL", "chardet", "docx", "lxml", "markdown_it", "openpyxl", "pypdfium2"}
+
+
+@pytest.mark.parametrize("data", [b"", b"\x1b[0m"])
+def test_no_bytes_are_no_text(data):
+    assert decode(data) == ("", ())

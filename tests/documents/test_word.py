@@ -168,3 +168,18 @@ def test_a_document_of_pictures_says_why_it_has_no_text():
     document.add_picture(BytesIO(png()))
     with pytest.raises(Unreadable, match="it has no text; its pictures were left out"):
         read_file("a.docx", saved(document))
+
+
+def test_a_content_control_around_paragraphs_is_read_unless_it_shows_its_prompt():
+    def control(text, properties=""):
+        content = f"<w:sdtContent>{paragraph(run(text)) * 2}</w:sdtContent>"
+        return f"<w:sdt><w:sdtPr>{properties}</w:sdtPr>{content}</w:sdt>"
+
+    document = word(control("Type here", "<w:showingPlcHdr/>"), control("Acme"), "<w:altChunk/>")
+    assert paragraphs(document) == ["Acme", "Acme"]
+    assert read_file("a.docx", saved(document)).warnings == ("its embedded files were left out",)
+
+
+def test_tables_that_touch_stay_apart():
+    [section] = read_file("a.docx", docx_of(*[[["Plan", "Price"], ["Pro", "50"]]] * 2)).sections
+    assert section.text.split("\n\n") == ["| Plan | Price |\n| --- | --- |\n| Pro | 50 |"] * 2

@@ -36,6 +36,14 @@ async def test_a_crash_fails_only_its_own_call(process):
     assert niceness >= 10
 
 
+async def test_running_out_of_memory_or_time_is_named(process, monkeypatch):
+    with pytest.raises(SideProcessLost, match="the server ran out of memory"):
+        await process.run(bytearray, 2**60)
+    monkeypatch.setattr(side_process, "_CALL_SECONDS", 0)
+    with pytest.raises(SideProcessLost, match="took too long"):
+        await process.run(time.sleep, 600)
+
+
 async def test_an_idle_process_leaves(process, monkeypatch):
     monkeypatch.setattr(side_process, "_IDLE_SECONDS", 0)
     process_id = await process.run(os.getpid)

@@ -31,19 +31,25 @@ def read(name: str, data: bytes) -> Document:
         if sheet.sheet_state != "visible":
             warnings.append(f'the hidden sheet "{title}" was left out')
             continue
-        with sheet._get_source() as source:
-            xml = source.read()
-        if _UNCALCULATED_FORMULA.search(xml):
+        merges, is_uncalculated = _survey(sheet)
+        if is_uncalculated:
             warnings.append(
                 f'the sheet "{title}" has formulas with no saved result; open and save it in Excel'
             )
-        merges = [CellRange(reference.decode()) for reference in _MERGED_RANGE.findall(xml)]
         sheet.reset_dimensions()  # some exporters declare every sheet to be one cell
         rows = ([as_shown(cell.value, cell.number_format) for cell in row] for row in sheet.rows)
         for table in tables_in(_unmerged(rows, merges)):
             sections += table.sections(title)
         check_length(sum(len(section.text) for section in sections))
     return Document(name, tuple(sections), tuple(warnings))
+
+
+def _survey(sheet: Any) -> tuple[list[CellRange], bool]:
+    """Its merged cells, and whether a formula has no result. The XML is let go before the rows."""
+    with sheet._get_source() as source:
+        xml = source.read()
+    merges = [CellRange(reference.decode()) for reference in _MERGED_RANGE.findall(xml)]
+    return merges, bool(_UNCALCULATED_FORMULA.search(xml))
 
 
 def _unmerged(rows: Iterable[list[str]], merges: list[CellRange]) -> Iterator[list[str]]:

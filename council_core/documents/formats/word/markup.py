@@ -6,6 +6,8 @@ from lxml import etree
 
 Element = etree._Element
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+PIECES = (f"{W}p", f"{W}tr")
+"""What a story is read by: paragraphs, and the rows of tables."""
 
 
 def find(element: Element | None, *path: str) -> Element | None:
@@ -22,6 +24,12 @@ def value(element: Element | None, *path: str) -> str | None:
 
 def is_on(setting: str | None) -> bool:
     return setting not in (None, "0", "false", "off")
+
+
+def is_unfilled(control: Element) -> bool:
+    """Whether it shows a prompt such as "Choose an item". Cells stay, to hold their column."""
+    holds_cell = find(control, "sdtContent", "tc") is not None
+    return is_on(value(control, "sdtPr", "showingPlcHdr")) and not holds_cell
 
 
 def accept_changes(root: Element) -> bool:

@@ -2,17 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from council_core.documents.formats.counters import counter
-from council_core.documents.formats.word.markup import Element, Styles, W, find, is_on, value
+from council_core.documents.formats.word.markup import (
+    PIECES,
+    Element,
+    Styles,
+    W,
+    find,
+    is_on,
+    is_unfilled,
+    value,
+)
 from council_core.documents.formats.word.numbering import Numbering
-from council_core.documents.outline import Block, Grid, Heading, inline
-from council_core.documents.tables import check_size
+from council_core.documents.formats.word.table import Cell, Row, table_blocks
+from council_core.documents.outline import Block, Heading, inline
 from council_core.documents.text import raised, struck
-
-MAX_COLUMNS = 64  # Word's own limit
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # The ticks and boxes of Wingdings, and the signs of Symbol, that change what a line says.
@@ -32,17 +39,22 @@ class Story:
         self._notes_seen: Counter[str] = Counter()
 
     def blocks(self, container: Element) -> Iterator[Block]:
+        return self.blocks_from(_outermost(container, *PIECES))
+
+    def blocks_from(self, pieces: Iterable[Element]) -> Iterator[Block]:
+        """Is done with each paragraph or row before it asks for the next."""
         texts: list[str] = []
         asides: list[Block] = []  # text boxes and notes follow the paragraph that anchors them
-        for element in _outermost(container, f"{W}p", f"{W}tbl"):
-            if element.tag == f"{W}tbl":
-                yield from self._table(element)
+        for table, group in groupby(pieces, key=_table_of):
+            if table is not None:
+                yield from table_blocks(map(self._row, group))
                 continue
-            texts.append(self._text(element, asides))
-            if not self._runs_into_next(element):
-                yield self._paragraph(element, "".join(texts).strip())
-                yield from asides
-                texts, asides = [], []
+            for paragraph in group:
+                texts.append(self._text(paragraph, asides))
+                if not self._runs_into_next(paragraph):
+                    yield self._paragraph(paragraph, "".join(texts).strip())
+                    yield from asides
+                    texts, asides = [], []
         yield from ["".join(texts), *asides]
 
     def _runs_into_next(self, paragraph: Element) -> bool:
@@ -115,23 +127,20 @@ class Story:
         asides.append(f"{marker}: {inline(self.blocks(note))}")
         return marker
 
-    def _table(self, table: Element) -> Iterator[Block]:
-        rows = {row: list(_outermost(row, f"{W}tc")) for row in _outermost(table, f"{W}tr")}
-        if len(rows) < 2 or max(map(len, rows.values())) < 2:  # it only lays out the page
-            yield from (b for cells in rows.values() for cell in cells for b in self.blocks(cell))
-            return
-        grid: list[list[str]] = []
-        for row, cells in rows.items():
-            texts = [""] * _columns(value(row, "trPr", "gridBefore") or "0")
-            for cell in cells:
-                text = inline(self.blocks(cell))
-                if grid and value(cell, "tcPr", "vMerge") not in (None, "restart"):
-                    text = text or "".join(grid[-1][len(texts) : len(texts) + 1])
-                span = value(cell, "tcPr", "gridSpan") if len(cells) > 1 else None
-                texts += [text] * _columns(span or "1")
-            check_size(len(texts) * len(rows))
-            grid.append(texts)
-        yield Grid(grid)
+    def _row(self, row: Element) -> Row:
+        cells = [
+            Cell(
+                blocks=list(self.blocks(cell)),
+                columns=int(value(cell, "tcPr", "gridSpan") or 1),
+                continues_above=value(cell, "tcPr", "vMerge") not in (None, "restart"),
+            )
+            for cell in _outermost(row, f"{W}tc")
+        ]
+        return Row(int(value(row, "trPr", "gridBefore") or 0), cells)
+
+
+def _table_of(piece: Element) -> Element | None:
+    return next(piece.iterancestors(f"{W}tbl"), piece) if piece.tag == f"{W}tr" else None
 
 
 def _outermost(container: Element, *tags: str) -> Iterator[Element]:
@@ -139,14 +148,8 @@ def _outermost(container: Element, *tags: str) -> Iterator[Element]:
     for child in container:
         if child.tag in tags:
             yield child
-        elif child.tag != f"{W}sdt" or not _is_unfilled(child):
+        elif child.tag != f"{W}sdt" or not is_unfilled(child):
             yield from _outermost(child, *tags)
-
-
-def _is_unfilled(control: Element) -> bool:
-    """Whether it shows a prompt such as "Choose an item". Cells stay, to hold their column."""
-    holds_cell = find(control, "sdtContent", "tc") is not None
-    return is_on(value(control, "sdtPr", "showingPlcHdr")) and not holds_cell
 
 
 def _form_field(field: Element | None) -> str:
@@ -156,7 +159,3 @@ def _form_field(field: Element | None) -> str:
         choices = [value(entry) or "" for entry in menu.findall(f"{W}listEntry")]
         return choices[int(value(menu, "result") or 0)] if choices else ""
     return ""
-
-
-def _columns(count: str) -> int:
-    return min(int(count), MAX_COLUMNS)
