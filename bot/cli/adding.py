@@ -21,14 +21,16 @@ from council_core.wording import counted, some_of
 _MOST_SKIPPED_NAMED = 10
 
 
-async def add_all(knowledge: Knowledge, collection: str, paths: Sequence[Path]) -> None:
+async def add_all(
+    knowledge: Knowledge, collection: str, paths: Sequence[Path], *, strict: bool
+) -> None:
     survey = Survey.of(paths)
     _mention_skipped(survey.other_kinds)
     if not survey.depths:
         raise BadInput(f"No file to add. Council reads {', '.join(sorted(DOCUMENT_SUFFIXES))}.")
     collections = knowledge.collections
     target = await collections.find(collection) or await collections.create(admins(), collection)
-    names = survey.names(each.name for each in await collections.documents(admins(), target.name))
+    names = survey.names(await collections.documents(admins(), target.name))
     outcomes: Counter[str] = Counter()
     used: set[str] = set()
     for position, (path, name) in enumerate(names.items()):
@@ -47,6 +49,8 @@ async def add_all(knowledge: Knowledge, collection: str, paths: Sequence[Path]) 
     if set(outcomes) == {"failed"}:
         raise BadInput(f'Nothing was added to "{target.name}".')
     say(f'"{target.name}": {summary}.', style="bold")
+    if strict and outcomes["failed"]:
+        raise BadInput(f"{counted(outcomes['failed'], 'file')} could not be read.")
 
 
 async def _add(
@@ -68,7 +72,9 @@ async def _add(
         def advance(passages: int, total: int) -> None:
             bar.update(task, completed=position + passages / total)
 
-        return await knowledge.add(admins(), collection, name, contents(path), advance)
+        return await knowledge.add(
+            admins(), collection, name, contents(path), advance, origin=bytes(path)
+        )
 
 
 def _report(added: Added) -> None:

@@ -2,12 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 from council_core.documents import DOCUMENT_SUFFIXES
 from council_core.names import name_key
+from council_core.store.tables import StoredDocument
 
 
 @dataclass
@@ -33,30 +35,64 @@ class Survey:
                     survey.other_kinds.append(file)
         return survey
 
-    def names(self, existing: Iterable[str]) -> dict[Path, str]:
+    def names(self, existing: Iterable[StoredDocument]) -> dict[Path, str]:
         """The end of each file's path, from the folder that was given or that it is in.
 
-        A file keeps the name that it has in the collection, however it is reached this time.
-        Names that would clash take in more folders.
+        A file keeps the name that it has in the collection, however it is reached this time and
+        even after a move. A name that would clash, or is another file's, takes in more folders.
         """
-        taken = set(map(name_key, existing))
-
-        def known_depth(path: Path) -> int | None:
-            longest_first = range(len(path.parts) - 1, 1, -1)
-            return next((n for n in longest_first if name_key(_ending(path, n)) in taken), None)
-
-        depths = {path: known_depth(path) or depth for path, depth in self.depths.items()}
+        origins = {document.name_key: document.origin for document in existing}
+        holders = {path: _holders(path, origins) for path in self.depths}
+        depths = {path: _known_depth(holders[path]) or depth for path, depth in self.depths.items()}
         while True:
             names = {path: _ending(path, depth) for path, depth in depths.items()}
             uses = Counter(map(name_key, names.values()))
-            clashing = [path for path, name in names.items() if uses[name_key(name)] > 1]
-            if not (growing := [path for path in clashing if depths[path] < len(path.parts)]):
+            growing = [
+                path
+                for path, depth in depths.items()
+                if depth < len(path.parts)
+                and (holder := holders[path].get(depth)) is not _Holder.ITSELF
+                and (holder is _Holder.ANOTHER or uses[name_key(names[path])] > 1)
+            ]
+            if not growing:
                 return names
             depths |= {path: depths[path] + 1 for path in growing}
 
 
+class _Holder(Enum):
+    """Where a document came from, as seen from a file that could have its name."""
+
+    ITSELF = auto()
+    ANOTHER = auto()
+    NO_FILE = auto()
+
+
+def _holders(path: Path, origins: Mapping[str, bytes | None]) -> dict[int, _Holder]:
+    """By depth, for each ending of the path that is a document's name."""
+    keys = {depth: name_key(_ending(path, depth)) for depth in range(2, len(path.parts) + 1)}
+    return {depth: _holder(path, origins[key]) for depth, key in keys.items() if key in origins}
+
+
+def _holder(path: Path, origin: bytes | None) -> _Holder:
+    if origin is None:
+        return _Holder.NO_FILE
+    try:
+        return _Holder.ITSELF if path.samefile(os.fsdecode(origin)) else _Holder.ANOTHER
+    except (FileNotFoundError, NotADirectoryError):
+        return _Holder.NO_FILE
+    except OSError:  # it may well be there, behind a folder that is closed to this user
+        return _Holder.ANOTHER
+
+
+def _known_depth(holders: Mapping[int, _Holder]) -> int | None:
+    for wanted in (_Holder.ITSELF, _Holder.NO_FILE):
+        if depths := [depth for depth, holder in holders.items() if holder is wanted]:
+            return max(depths)
+    return None
+
+
 def _ending(path: Path, parts: int) -> str:
-    return "/".join(path.parts[1:][-parts:])
+    return Path(*path.parts[-parts:]).as_posix()
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

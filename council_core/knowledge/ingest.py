@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
-from sqlmodel import col, insert, select
+from sqlmodel import col, insert, select, update
 
 from council_core.access import log_change
 from council_core.documents import Picture, Unreadable, passages, read_file
@@ -66,7 +66,13 @@ class Ingest:
         self._offload = offload
 
     async def add(
-        self, actor: Person, collection: str, name: str, data: bytes, on_progress: Progress | None
+        self,
+        actor: Person,
+        collection: str,
+        name: str,
+        data: bytes,
+        on_progress: Progress | None,
+        origin: bytes | None,
     ) -> Added:
         name = _checked_file_name(name)
         async with self._db.read() as session:
@@ -74,17 +80,21 @@ class Ingest:
             old = await versions.current(session, target.id, name)
         digest = await asyncio.to_thread(_digest, data)
         if old and old.digest == digest:
+            if origin not in (None, old.origin):
+                async with self._db.write() as session:
+                    await session.exec(
+                        update(StoredDocument).filter_by(id=old.id).values(origin=origin)
+                    )
             return Added(old.name, old.passages, (), "unchanged")
         try:
             pieces, warnings = await self._offload(_read, name, data)
         except SideProcessLost as error:
-            raise Unreadable(
-                "reading it crashed, or ran out of memory or time; save a new copy or split it"
-            ) from error
+            raise Unreadable(str(error)) from error
 
         new = StoredDocument(
             name=name,
             name_key=name_key(name),
+            origin=origin or (old.origin if old else None),
             digest=digest,
             passages=len(pieces),
             lease_until=now() + versions.LEASE,

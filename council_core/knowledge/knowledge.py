@@ -52,12 +52,15 @@ class Knowledge:
         name: str,
         data: bytes,
         on_progress: Progress | None = None,
+        *,
+        origin: bytes | None = None,
     ) -> Added:
         """Replaces a document of the same name. `on_progress` gets the passages done and in all.
 
+        `origin` is the file's path on this machine; without one, the replaced document's is kept.
         Raises `Unreadable`, `NotFound`, `NotAllowed` or `EmbeddingUnavailable`.
         """
-        return await self._ingest.add(actor, collection, name, data, on_progress)
+        return await self._ingest.add(actor, collection, name, data, on_progress, origin)
 
     async def search(
         self,

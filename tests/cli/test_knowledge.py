@@ -34,6 +34,64 @@ def test_folders_of_one_name_stay_apart_and_keep_their_names(council, tmp_path):
     assert documents(council) == ["2025/legal/refunds.md", "2026/legal/refunds.md"]
 
 
+def refunds(folder, text):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, "refunds.md").write_text(text)
+
+
+def found(council):
+    hits = council("knowledge", "search", "rules", "--json", "refund").json
+    return {hit["source"]: hit["text"] for hit in hits}
+
+
+def test_another_file_of_the_same_name_replaces_nothing(council):
+    for year in ("2025", "2026"):
+        refunds(f"{year}/legal", "Refund nothing.")
+        council("knowledge", "add", "rules", f"{year}/legal")
+    for year in ("2025", "2026"):
+        refunds(f"{year}/legal", f"Refund {year}.")
+        assert "1 updated" in council("knowledge", "add", "rules", f"{year}/legal").out
+    assert found(council) == {
+        "legal/refunds.md": "Refund 2025.",
+        "2026/legal/refunds.md": "Refund 2026.",
+    }
+
+
+def test_a_newcomer_does_not_rename_the_file_that_it_is_added_with(council):
+    refunds("2025/legal", "Refund 2025.")
+    refunds("2026/legal", "Refund 2026.")
+    council("knowledge", "add", "rules", "2025/legal")
+    council("knowledge", "add", "rules", "2026/legal", "2025/legal")
+    assert documents(council) == ["2026/legal/refunds.md", "legal/refunds.md"]
+
+
+@pytest.mark.parametrize("text", ["Refund all.", "Refund half."], ids=["as it was", "edited"])
+def test_a_folder_that_moved_keeps_its_documents_and_guards_them_from_there(council, text):
+    refunds("old/legal", "Refund all.")
+    council("knowledge", "add", "rules", "old/legal")
+    Path("old").rename("new")
+    refunds("new/legal", text)
+    council("knowledge", "add", "rules", "new/legal")
+    refunds("other/legal", "Refund nothing.")
+    council("knowledge", "add", "rules", "other/legal")
+    assert found(council) == {"legal/refunds.md": text, "other/legal/refunds.md": "Refund nothing."}
+
+
+def test_a_file_reached_through_a_link_is_the_same_file(council, policies):
+    council("knowledge", "add", "rules", "policies/legal")
+    Path("shortcut").symlink_to(policies)
+    assert "1 unchanged" in council("knowledge", "add", "rules", "shortcut/legal").out
+
+
+def test_where_a_file_came_from_reaches_no_model_and_no_asker(council, models):
+    refunds("project-heron/legal", "Refund all.")
+    council("knowledge", "add", "rules", "project-heron/legal")
+    council("agents", "create", "legal", "--model", "alpha", "--knowledge", "rules")
+    shown = council("ask", "--json", "--agent", "legal", "Refund?").out
+    for text in (shown, *(request.text for request in models.requests)):
+        assert ("legal/refunds.md" in text, "heron" in text) == (True, False)
+
+
 def test_a_file_is_updated_however_it_is_reached(council, policies, monkeypatch):
     council("knowledge", "add", "rules", "policies/")
     (policies / "sales" / "refunds.md").write_text("Promise nothing.")
@@ -53,6 +111,13 @@ def test_a_bad_file_is_named_and_stops_nothing(council, policies):
     assert "missing.md could not be read: no such file" in result.err
     assert "Skipped 1 file of another kind: old.doc" in result.err
     assert '"rules": 2 failed, 2 added.' in result.out
+
+
+def test_a_script_can_have_one_bad_file_fail_the_command_after_the_rest_are_added(council):
+    result = council("knowledge", "add", "--strict", "rules", "no.md", "policies", fails=True)
+    assert "1 file could not be read" in result.err
+    assert len(documents(council)) == 2
+    council("knowledge", "add", "--strict", "rules", "policies")
 
 
 def test_adding_fails_when_nothing_can_be_added(council):

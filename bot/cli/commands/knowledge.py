@@ -56,9 +56,10 @@ async def add(
     services: Services,
     collection: str,
     paths: Annotated[list[Path], Argument(help="Files and folders.", readable=False)],
+    strict: Annotated[bool, Option("--strict", help="Exit with 1 if any file fails.")] = False,
 ) -> None:
     """Add files and folders, creating the collection if it is new. Adding again updates."""
-    await add_all(services.knowledge, collection, paths)
+    await add_all(services.knowledge, collection, paths, strict=strict)
 
 
 @app.command()

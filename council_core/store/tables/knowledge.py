@@ -63,6 +63,8 @@ class StoredDocument(SQLModel, table=True):
     """Set while it is being written."""
     name: str
     name_key: str
+    origin: bytes | None = None
+    """The path that the command line read it from. It tells files of one name apart, unshown."""
     digest: str
     passages: int
     added_at: datetime = now_column()

@@ -15,6 +15,8 @@ class Widget(SQLModel, table=True):
     origins: list[str] = json_column(list)
     questions_per_hour: int
     daily_amount: int = amount_column()
+    capped_on: str = ""
+    """The last day on which the admins were told that it had reached its cap."""
     salt: str = Field(default_factory=new_id)
 
 

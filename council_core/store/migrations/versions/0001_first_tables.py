@@ -1,13 +1,46 @@
-"""People, the roster, runs and credits."""
+"""Every table, and the rows that a deployment starts with."""
 
 import sqlalchemy as sa
 from alembic import op
+
+from council_core.errors import BadSetting
+from council_core.store.tables.knowledge import VECTOR
 
 revision = "0001"
 down_revision = None
 
 
 def upgrade() -> None:
+    if op.get_bind().dialect.name == "postgresql":
+        _enable_pgvector()
+    _create_tables()
+    _add_first_rows()
+
+
+def _enable_pgvector() -> None:
+    try:
+        op.execute("CREATE EXTENSION IF NOT EXISTS vector")
+        op.execute("SELECT 'halfvec'::regtype")
+    except sa.exc.DBAPIError as error:
+        cause = str(error.orig).splitlines()[0]
+        raise BadSetting(
+            f"PostgreSQL needs the pgvector extension, 0.7 or newer ({cause}). Install it on the "
+            'server, then have a superuser run "CREATE EXTENSION vector" in this database.'
+        ) from error
+
+
+def _add_first_rows() -> None:
+    op.execute(
+        "INSERT INTO person (id, name, is_admin, is_member, groups) "
+        "VALUES ('admins', 'the admins', TRUE, TRUE, '[]')"
+    )
+    op.execute(
+        "INSERT INTO preset (id, name, name_key, owner_id, members, announced, version) "
+        "VALUES ('default', 'default', 'default', 'admins', '[]', '[]', 1)"
+    )
+
+
+def _create_tables() -> None:
     op.create_table(
         "conversation",
         sa.Column("id", sa.String(), nullable=False),
@@ -276,11 +309,83 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("run_id", "person_id", name="pk_feedback"),
     )
-    op.execute(
-        "INSERT INTO person (id, name, is_admin, is_member, groups) "
-        "VALUES ('admins', 'the admins', TRUE, TRUE, '[]')"
+    op.create_table(
+        "stock",
+        sa.Column("collection_id", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("documents", sa.Integer(), nullable=False),
+        sa.Column("passages", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collection.id"], name="fk_stock_collection_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("collection_id", name="pk_stock"),
     )
-    op.execute(
-        "INSERT INTO preset (id, name, name_key, owner_id, members, announced, version) "
-        "VALUES ('default', 'default', 'default', 'admins', '[]', '[]', 1)"
+    op.create_table(
+        "document",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("collection_id", sa.String(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("lease_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("name_key", sa.String(), nullable=False),
+        sa.Column("origin", sa.LargeBinary(), nullable=True),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("passages", sa.Integer(), nullable=False),
+        sa.Column("added_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"], ["collection.id"], name="fk_document_collection_id"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_document"),
+        sa.UniqueConstraint("collection_id", "name_key", name="uq_document_collection_id_name_key"),
     )
+    op.create_index(
+        "ix_document_collection_id_revision_id", "document", ["collection_id", "revision", "id"]
+    )
+    op.create_table(
+        "passage",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.String(), nullable=False),
+        sa.Column("location", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("terms", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["document_id"], ["document.id"], name="fk_passage_document_id"),
+        sa.PrimaryKeyConstraint("id", name="pk_passage"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_passage_document_id_digest", "passage", ["document_id", "digest"])
+    op.create_table(
+        "embedding",
+        sa.Column("passage_id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.String(), nullable=False),
+        sa.Column("vector", VECTOR, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["passage_id"], ["passage.id"], name="fk_embedding_passage_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("passage_id", name="pk_embedding"),
+    )
+    op.create_index("ix_embedding_document_id", "embedding", ["document_id"])
+    op.create_table(
+        "widget",
+        sa.Column("handle", sa.String(), nullable=False),
+        sa.Column("person_id", sa.String(), nullable=False),
+        sa.Column("is_on", sa.Boolean(), nullable=False),
+        sa.Column("origins", sa.JSON(), nullable=False),
+        sa.Column("questions_per_hour", sa.Integer(), nullable=False),
+        sa.Column("daily_amount", sa.BigInteger(), nullable=False),
+        sa.Column("capped_on", sa.String(), nullable=False),
+        sa.Column("salt", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["handle"], ["agent.handle"], name="fk_widget_handle"),
+        sa.ForeignKeyConstraint(["person_id"], ["person.id"], name="fk_widget_person_id"),
+        sa.PrimaryKeyConstraint("handle", name="pk_widget"),
+    )
+    op.create_table(
+        "widget_question",
+        sa.Column("idempotency_key", sa.String(), nullable=False),
+        sa.Column("conversation_id", sa.String(), nullable=False),
+        sa.Column("network", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("idempotency_key", name="pk_widget_question"),
+    )
+    for column in ("conversation_id", "network", "at"):
+        op.create_index(f"ix_widget_question_{column}", "widget_question", [column])
