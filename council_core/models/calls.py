@@ -1,5 +1,6 @@
 """What goes to a model and what comes back, whichever provider serves it."""
 
+import math
 import time
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -65,8 +66,8 @@ class Reply:
     first_token_seconds: float | None = None
     longest_silence_seconds: float = 0
     """Between two pieces of output. Reasoning counts as output."""
-    heard_at: float = field(default_factory=time.monotonic)
-    """When the last output came, or else when the call was sent."""
+    heard_at: float = math.inf
+    """When the last output came, or else when the call was sent. Until then it is not silent."""
 
     def note_output(self) -> None:
         silence, self.heard_at = time.monotonic() - self.heard_at, time.monotonic()

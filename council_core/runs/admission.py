@@ -38,7 +38,7 @@ class Admission:
         return await chooser.lineup(request.choice, request.conversation_id)
 
     async def plan(self, request: Request, asked_at: datetime) -> Plan:
-        async with self.db.read() as session:
+        async with self.db.read(brief=True) as session:
             lineup = await self.lineup(session, request)
             depth = self.config.depths[lineup.depth]
             history = await history_of(session, request, asked_at, depth.input_tokens)

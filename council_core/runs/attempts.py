@@ -84,10 +84,8 @@ class Attempts:
             return replayed
         if call.skip and call.skip.is_set():
             return Outcome(failure=_SKIPPED)
-        patience = self._lines.pace.patience(
-            call.seat.model.name, call.thinking, call.prompt.tokens
-        )
-        race = Race(partial(self._attempt, call), patience, call.on_text)
+        tempo = self._lines.pace.tempo(call.seat.model.name, call.thinking, call.prompt.tokens)
+        race = Race(partial(self._attempt, call), tempo, call.on_text)
         outcome = None
         try:
             outcome = await self._on_the_clock(call, race)

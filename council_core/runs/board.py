@@ -14,7 +14,7 @@ from council_core.runs.claim import lease_end
 from council_core.runs.execution import Execution
 from council_core.runs.records import saved
 from council_core.runs.snapshot import State
-from council_core.store import Database, DatabaseAway, new_id, select_as
+from council_core.store import Database, DatabaseAway, Session, new_id, select_as
 from council_core.store.tables import Run
 
 _SAVES_A_TRANSACTION = 10
@@ -58,7 +58,7 @@ class Board:
         if not run_ids:
             return
         query = select_as(_Status, Run)
-        async with self._db.read() as session:
+        async with self._db.read(brief=True) as session:
             rows = await session.exec(query.where(col(Run.id).in_(run_ids)))
             runs = [_Status(*row) for row in rows]
         versions = {run.id: run.version for run in runs}
@@ -86,11 +86,14 @@ class Board:
         await self._set_leases(executions, None)
 
     async def _save(self, executions: list[Execution]) -> None:
+        async def write(session: Session) -> None:
+            await self._db.lock(session, self._many_rows)
+            for execution in executions:
+                execution.is_saved = True
+                await execution.claim.try_write(session, **saved(execution.snapshot()))
+
         try:
-            async with self._db.write(lock=self._many_rows) as session:
-                for execution in executions:
-                    execution.is_saved = True
-                    await execution.claim.try_write(session, **saved(execution.snapshot()))
+            await self._db.write_briefly(write)
         except DatabaseAway:
             for execution in executions:
                 execution.is_saved = False

@@ -4,14 +4,21 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlmodel import col, update
+from sqlalchemy import bindparam
+from sqlmodel import update
 
 from council_core.runs.snapshot import State
-from council_core.store import Database, Session, now
+from council_core.store import Database, Session, now, table_of
 from council_core.store.tables import Run
 
 LEASE = timedelta(seconds=12)
 RENEWAL_SECONDS = 3
+
+_RUN = table_of(Run)
+_IF_STILL_OURS = update(_RUN).where(
+    _RUN.c.id == bindparam("run"), _RUN.c.epoch == bindparam("ours"), _RUN.c.state == State.RUNNING
+)
+_WITH_NEW_VERSION = _IF_STILL_OURS.values(version=_RUN.c.version + 1)
 
 
 class Superseded(Exception):
@@ -33,19 +40,16 @@ class Claim:
             raise Superseded
 
     async def try_write(self, session: Session, **values: Any) -> bool:
-        still_ours = (
-            col(Run.id) == self.run_id,
-            col(Run.epoch) == self.epoch,
-            col(Run.state) == State.RUNNING,
-        )
-        statement = update(Run).where(*still_ours).values({"lease_until": lease_end()} | values)
-        options = {"synchronize_session": False}
-        return bool((await session.exec(statement, execution_options=options)).rowcount)
+        """A new snapshot is a new version."""
+        statement = _WITH_NEW_VERSION if "snapshot" in values else _IF_STILL_OURS
+        given = {"run": self.run_id, "ours": self.epoch, "lease_until": lease_end()} | values
+        return bool((await session.exec(statement, params=given)).rowcount)
 
 
 async def claim(db: Database, run_id: str, *, own: bool = False) -> Run | None:
     """None if it is not due, or is leased. An attended run's first lease is its submitter's own."""
-    async with db.write() as session:
+
+    async def take(session: Session) -> Run | None:
         run = await session.get(Run, run_id, with_for_update=True)
         if run is None or run.state != State.RUNNING:
             return None
@@ -55,3 +59,5 @@ async def claim(db: Database, run_id: str, *, own: bool = False) -> Run | None:
             run.idle_recoveries += 1  # a clean hand-over leaves no lease behind
         run.epoch, run.lease_until = run.epoch + 1, lease_end()
         return run
+
+    return await db.write_briefly(take)

@@ -137,7 +137,9 @@ class Execution:
         await self._lines.providers.prepare(models)
         async with self._lines.db.read() as session:
             images = await attachments.images(session, plan.evidence.pictures)
-            await self._lines.pace.recall(session, {model.name for model in models})
+            await self._lines.pace.recall(
+                session, {model.name for model in models}, plan.depth.thinking
+            )
         still_allowed = partial(self._still_allowed, plan)
         self._attempts = Attempts(self._lines, self.claim, plan, journal, still_allowed)
         deliberation = Deliberation(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from pydantic import TypeAdapter
+from sqlalchemy import bindparam
 from sqlmodel import col, select, update
 
 from council_core.credits.amounts import cost
@@ -13,13 +14,17 @@ from council_core.deliberation.calling import Call, Outcome, Phase
 from council_core.models.calls import Cause, Failure, Usage
 from council_core.runs.pace import ANSWERED, OUTRUN
 from council_core.runs.plan import Plan
-from council_core.store import Session, now
+from council_core.store import Session, now, table_of
 from council_core.store.tables import Attempt, Charge
 
 INTERRUPTED = "interrupted"
 
 _PHASES = list(Phase)
 _FAILURE = TypeAdapter(Failure)
+_ATTEMPT = table_of(Attempt)
+_IF_STILL_OPEN = update(_ATTEMPT).where(
+    _ATTEMPT.c.id == bindparam("attempt"), _ATTEMPT.c.outcome.is_(None)
+)
 
 
 class Journal:
@@ -84,9 +89,8 @@ class Journal:
         lineup = self._plan.lineup
         model = next(c.model for c in (*lineup.chairs, lineup.lead) if c.id == attempt.seat_id)
         attempt.amount = cost(model, usage, self._plan.dollars_per_credit)
-        still_open = (col(Attempt.id) == attempt.id, col(Attempt.outcome).is_(None))
-        statement = update(Attempt).where(*still_open).values(attempt.model_dump(exclude={"id"}))
-        if (await session.exec(statement)).rowcount:
+        values = attempt.model_dump(exclude={"id", "run_id"}) | {"attempt": attempt.id}
+        if (await session.exec(_IF_STILL_OPEN, params=values)).rowcount:
             charge = Charge(
                 attempt_id=attempt.id,
                 run_id=self._run_id,

@@ -20,6 +20,9 @@ _FEWEST_CALLS = 8
 _SHORTEST_WAIT_SECONDS = 2.0
 _SILENT_THINKER_SECONDS = 30
 _MOST_WASTED_SHARE = 0.025
+_FORGIVEN_HEDGES = 2
+_MOST_HEDGES_AT_ONCE = 10.0
+_HEDGES_A_CALL = 0.25
 _MAD_TO_SIGMA = 1.4826
 
 
@@ -41,44 +44,81 @@ class Timing(NamedTuple):
     longest_silence_seconds: float
 
 
+class Tempo:
+    """One model's recent calls, at one depth and one size of prompt."""
+
+    def __init__(self) -> None:
+        self._calls: deque[Timing] = deque(maxlen=_REMEMBERED_CALLS)
+        self._patience: Patience | None = None
+        self._hedges_left = _MOST_HEDGES_AT_ONCE
+
+    @property
+    def patience(self) -> Patience:
+        self._patience = self._patience or self._estimate()
+        return self._patience
+
+    def allows_hedge(self) -> bool:
+        """Counts one if so. When a whole provider is slow, twice the calls would only slow it."""
+        if allowed := self._hedges_left >= 1:
+            self._hedges_left -= 1
+        return allowed
+
+    def learn(self, call: Timing) -> None:
+        """A first attempt that was outrun says nothing of how long a healthy one takes."""
+        if call.outcome == ANSWERED or (call.outcome == OUTRUN and call.is_hedge):
+            self._calls.append(call)
+            self._patience = None
+        if call.outcome == ANSWERED:
+            self._hedges_left = min(self._hedges_left + _HEDGES_A_CALL, _MOST_HEDGES_AT_ONCE)
+
+    def _estimate(self) -> Patience:
+        """Endless until enough is known, and while racing this model has been a waste."""
+        answered = [call for call in self._calls if call.outcome == ANSWERED]
+        if len(answered) < _FEWEST_CALLS:
+            return Patience()
+        patience = Patience(
+            at_first=_unusually_long([call.first_token_seconds or 0 for call in answered]),
+            midway=_unusually_long([call.longest_silence_seconds for call in answered]),
+        )
+        wasted = sum(_was_wasted(call, patience) for call in self._calls if call.is_hedge)
+        is_worth_it = wasted <= max(_MOST_WASTED_SHARE * len(self._calls), _FORGIVEN_HEDGES)
+        return patience if is_worth_it else Patience()
+
+
 class Pace:
     def __init__(self) -> None:
-        self._samples: dict[tuple[str, str, int], deque[Timing]] = defaultdict(
-            lambda: deque(maxlen=_REMEMBERED_CALLS)
-        )
-        self._recalled: set[str] = set()
+        self._tempos: dict[tuple[str, str, int], Tempo] = defaultdict(Tempo)
+        self._recalled: set[tuple[str, str]] = set()
 
-    async def recall(self, session: Session, models: set[str]) -> None:
-        """Reads each model's stored calls, the first time that it is about to be used."""
-        for model in models - self._recalled:
-            self._recalled.add(model)
-            calls = select_as(Timing, Attempt).where(col(Attempt.model) == model)
+    async def recall(self, session: Session, models: set[str], thinking: str) -> None:
+        """Reads each model's stored calls, the first time that it is about to be used so."""
+        for model in models:
+            if (model, thinking) in self._recalled:
+                continue
+            self._recalled.add((model, thinking))
+            alike = (col(Attempt.model) == model, col(Attempt.thinking) == thinking)
+            calls = select_as(Timing, Attempt).where(*alike)
             newest = calls.order_by(col(Attempt.started_at).desc()).limit(3 * _REMEMBERED_CALLS)
             for row in reversed((await session.exec(newest)).all()):
                 self.learn(Timing(*row))
 
     def learn(self, call: Timing | Attempt) -> None:
-        """A call that was outrun says nothing of how long a healthy one takes."""
-        if call.outcome == ANSWERED or (call.outcome == OUTRUN and call.is_hedge):
-            timing = Timing(*(getattr(call, name) for name in Timing._fields))
-            self._samples[_kind(call.model, call.thinking, call.prompt_tokens)].append(timing)
+        timing = Timing(*(getattr(call, name) for name in Timing._fields))
+        self.tempo(call.model, call.thinking, call.prompt_tokens).learn(timing)
 
-    def patience(self, model: str, thinking: str, prompt_tokens: int) -> Patience:
-        """Endless until enough is known, and while racing this model has been a waste."""
-        samples = self._samples[_kind(model, thinking, prompt_tokens)]
-        answered = [sample for sample in samples if sample.outcome == ANSWERED]
-        wasted = len(samples) - len(answered)
-        if len(answered) < _FEWEST_CALLS or wasted > max(_MOST_WASTED_SHARE * len(samples), 1):
-            return Patience()
-        return Patience(
-            at_first=_unusually_long([sample.first_token_seconds or 0 for sample in answered]),
-            midway=_unusually_long([sample.longest_silence_seconds for sample in answered]),
-        )
+    def tempo(self, model: str, thinking: str, prompt_tokens: int) -> Tempo:
+        """A long prompt is slow to read, so it is compared only with others of about its size."""
+        size = sum(prompt_tokens > tokens for tokens in (8_000, 32_000, 100_000))
+        return self._tempos[model, thinking, size]
 
 
-def _kind(model: str, thinking: str, prompt_tokens: int) -> tuple[str, str, int]:
-    """A long prompt is slow to read, so it is compared only with others of about its size."""
-    return model, thinking, sum(prompt_tokens > size for size in (8_000, 32_000, 100_000))
+def _was_wasted(hedge: Timing, patience: Patience) -> bool:
+    """It lost, or was as silent as the call that it raced: the model was thinking, not stalled."""
+    return (
+        hedge.outcome == OUTRUN
+        or (hedge.first_token_seconds or 0) > patience.at_first
+        or hedge.longest_silence_seconds > patience.midway
+    )
 
 
 def _unusually_long(seconds: Sequence[float]) -> float:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 
 from council_core.models.calls import Failure, ModelError, Reply
-from council_core.runs.pace import Patience
+from council_core.runs.pace import Tempo
 from council_core.tasks import cancel
 
 _MOST_RUNNERS = 3
+_LOOK_SECONDS = 1.0
 
 
 @dataclass(eq=False)
@@ -27,12 +28,12 @@ Attempting = Callable[[Runner, Callable[[], None]], Coroutine[None, None, None]]
 
 class Race:
     def __init__(
-        self, attempting: Attempting, patience: Patience, on_text: Callable[[str], None] | None
+        self, attempting: Attempting, tempo: Tempo, on_text: Callable[[str], None] | None
     ) -> None:
         self.runners = [Runner(is_hedge=False)]
         self.leader = self.runners[0]
         """Whose text counts. It is the result, however the race ends."""
-        self._attempting, self._patience, self._on_text = attempting, patience, on_text
+        self._attempting, self._tempo, self._on_text = attempting, tempo, on_text
         self._running: dict[asyncio.Task[None], Runner] = {}
         self._tasks: list[asyncio.Task[None]] = []
 
@@ -57,7 +58,7 @@ class Race:
                 return
             if runner is self.leader and self._running:
                 self.leader = next(iter(self._running.values()))
-        if self._running and len(self.runners) < _MOST_RUNNERS and self._patience_left() <= 0:
+        if self._wants_another() and self._tempo.allows_hedge():
             self.runners.append(hedge := Runner(is_hedge=True))
             self._start(hedge)
 
@@ -85,14 +86,22 @@ class Race:
         if self._on_text:
             self._on_text(runner.reply.text)
 
+    def _wants_another(self) -> bool:
+        """Not after a failure: a provider that refuses one more call will refuse the next."""
+        if len(self.runners) >= _MOST_RUNNERS or any(runner.failure for runner in self.runners):
+            return False
+        return self._patience_left() <= 0
+
     def _patience_left(self) -> float:
         def left(reply: Reply) -> float:
             has_begun = reply.first_token_seconds is not None
-            patience = self._patience.midway if has_begun else self._patience.at_first
-            return reply.heard_at + patience - time.monotonic()
+            bearable = patience.midway if has_begun else patience.at_first
+            return reply.heard_at + bearable - time.monotonic()
 
+        patience = self._tempo.patience
         return max(left(runner.reply) for runner in self._running.values())
 
     def _until_next_look(self) -> float:
-        """Output can shorten the patience at any moment, so look again every second."""
-        return 1.0 if len(self.runners) >= _MOST_RUNNERS else min(self._patience_left(), 1.0)
+        """Output, or what other calls teach, can shorten the patience at any moment."""
+        left = self._patience_left()
+        return left if 0 < left < _LOOK_SECONDS else _LOOK_SECONDS

@@ -53,7 +53,7 @@ def bare_snapshot(run: Run) -> Snapshot:
 def saved(snapshot: Snapshot) -> dict[str, Any]:
     """The columns that hold a snapshot."""
     stored = snapshot.model_dump(mode="json", exclude={"question"}, exclude_defaults=True)
-    return {"snapshot": stored, "version": Run.version + 1}
+    return {"snapshot": stored}
 
 
 def ending(final: Snapshot) -> dict[str, Any]:

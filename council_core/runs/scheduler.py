@@ -34,7 +34,9 @@ class Scheduler:
 
     async def start_due(self) -> list[str]:
         """Marks as running those whose turn has come, and returns them to be dispatched."""
-        async with self.db.write(lock="queue") as session:
+
+        async def advance(session: Session) -> tuple[list[str], list[OpenRun]]:
+            await self.db.lock(session, "queue")
             runs = await _open_runs(session)
             turns = take_turns(runs, self.admission.config.limits)
             if turns.start:
@@ -47,14 +49,17 @@ class Scheduler:
             ]
             if moved:
                 await _line_up(session, {run.id: turns.places[run.id] for run in moved})
+            return turns.start, moved
+
+        started, moved = await self.db.write_briefly(advance)
         for run in moved:
             if run.state == State.RECEIVED:
                 await self._refuse_if_hopeless(run.id)
             self.on_change(run.id)
-        return turns.start
+        return started
 
     async def any_waiting(self) -> bool:
-        async with self.db.read() as session:
+        async with self.db.read(brief=True) as session:
             waiting = select(Run.id).where(col(Run.state).in_(WAITING)).limit(1)
             return (await session.exec(waiting)).first() is not None
 

@@ -98,7 +98,7 @@ class Runs:
         """The caller checks who is reading: its asker, or someone who can see where it landed."""
         if execution := self._board.executions.get(run_id):
             return execution.snapshot()
-        async with self._db.read() as session:
+        async with self._db.read(brief=True) as session:
             return await load_snapshot(session, self._admission, run_id)
 
     async def signal(self, run_id: str, signal: Signal, by: Person) -> None:

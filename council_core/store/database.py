@@ -6,11 +6,11 @@ import logging
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 from filelock import AsyncFileLock
-from sqlalchemy import URL, Connection, event, exc, func, make_url, select, text
+from sqlalchemy import URL, Insert, Table, exc, func, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlmodel import SQLModel
@@ -19,6 +19,8 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from council_core.errors import BadSetting, CouncilError
 from council_core.settings import Settings
 from council_core.store import migrations
+from council_core.store.batches import Batches
+from council_core.store.sqlite import brief_statements, sqlite_engine
 from council_core.tasks import uninterrupted
 
 log = logging.getLogger(__name__)
@@ -50,8 +52,11 @@ class Database:
         else:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             (settings.home / SQLITE_FILE).touch(mode=0o600)
-            self._reader = _sqlite_engine(self.url, begin="BEGIN", connections=4)
-            self._writer = _sqlite_engine(self.url, begin="BEGIN IMMEDIATE", connections=1)
+            self._reader = sqlite_engine(self.url, begin="BEGIN", pool_size=4, **_ENGINE_OPTIONS)
+            self._writer = sqlite_engine(
+                self.url, begin="BEGIN IMMEDIATE", pool_size=1, **_ENGINE_OPTIONS
+            )
+        self._batches = Batches(self.write)
 
     async def __aenter__(self) -> Self:
         try:
@@ -77,9 +82,11 @@ class Database:
         await self._writer.dispose()
 
     @asynccontextmanager
-    async def read(self) -> AsyncIterator[Session]:
-        async with _session(self._reader) as session:
-            yield session
+    async def read(self, *, brief: bool = False) -> AsyncIterator[Session]:
+        """A `brief` read touches few rows, however much is stored, so SQLite needs no thread."""
+        with brief_statements() if brief else nullcontext():
+            async with _session(self._reader) as session:
+                yield session
 
     @asynccontextmanager
     async def write(self, lock: str | None = None) -> AsyncIterator[Session]:
@@ -116,25 +123,35 @@ class Database:
 
     async def insert_new(self, session: Session, row: SQLModel) -> bool:
         """False if a row with the same key is already there."""
-        insert = postgresql.insert if self.is_postgres else sqlite.insert
-        statement = insert(type(row)).values(row.model_dump()).on_conflict_do_nothing()
-        options = {"preserve_rowcount": True}
-        return bool((await session.exec(statement, execution_options=options)).rowcount)
+        statement = _insert_if_new(table_of(type(row)), self.is_postgres)
+        return bool((await session.exec(statement, params=row.model_dump())).rowcount)
 
-    async def insist(self, work: Callable[[Session], Awaitable[T]]) -> T:
-        """Writes, waiting out an outage of up to five minutes. `work` must bear being repeated."""
+    async def write_briefly(self, work: Callable[[Session], Awaitable[T]]) -> T:
+        """For the small writes that runs make all the time. `work` must bear being repeated.
 
-        async def transact() -> T:
+        On SQLite they share commits, and let a plain `write`, which someone waits for, go between.
+        """
+
+        async def alone() -> T:
             async with self.write() as session:
                 return await work(session)
 
+        return await uninterrupted(alone() if self.is_postgres else self._batches.commit(work))
+
+    async def insist(self, work: Callable[[Session], Awaitable[T]]) -> T:
+        """Writes briefly, waiting out an outage of up to five minutes."""
         for pause in _OUTAGE_PAUSES:
             try:
-                return await uninterrupted(transact())
+                return await self.write_briefly(work)
             except DatabaseAway as error:
                 log.warning("Waiting for the database: %s", error)
                 await asyncio.sleep(pause)
-        return await uninterrupted(transact())
+        return await self.write_briefly(work)
+
+
+def table_of(kind: type[SQLModel]) -> Table:
+    """A statement on the table itself, built once, takes a fraction of the ORM's time."""
+    return SQLModel.metadata.tables[str(kind.__tablename__)]
 
 
 @asynccontextmanager
@@ -174,21 +191,7 @@ def _postgres_engine(url: URL) -> AsyncEngine:
     )
 
 
-def _sqlite_engine(url: URL, *, begin: str, connections: int) -> AsyncEngine:
-    arguments = {"timeout": 30, "isolation_level": None}
-    engine = create_async_engine(
-        url, pool_size=connections, connect_args=arguments, **_ENGINE_OPTIONS
-    )
-
-    @event.listens_for(engine.sync_engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        cursor = connection.cursor()
-        for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
-            cursor.execute(f"PRAGMA {pragma}")
-        cursor.close()
-
-    @event.listens_for(engine.sync_engine, "begin")
-    def start(connection: Connection) -> None:
-        connection.exec_driver_sql(begin)
-
-    return engine
+@cache
+def _insert_if_new(table: Table, is_postgres: bool) -> Insert:
+    statement = (postgresql.insert if is_postgres else sqlite.insert)(table)
+    return statement.on_conflict_do_nothing().execution_options(preserve_rowcount=True)
