@@ -109,6 +109,21 @@ async def test_a_very_common_word_does_not_hide_a_rare_one(pages, monkeypatch):
 
 
 @on_both_databases
+async def test_a_word_that_is_no_longer_common_finds_its_passage_again(pages, monkeypatch):
+    async def nothing_near(*_):
+        return []
+
+    monkeypatch.setattr(postgres, "_COMMON", 2)
+    monkeypatch.setattr(shelves.Shelves, "nearest", nothing_near)
+    await pages.add("fleet.md", "Zebra.")
+    await pages.add("pets.md", "Zebra.")
+    await pages.search("zebra")
+    await pages.add("pets.md", "Dogs.")
+
+    assert await pages.best("zebra", limit=1) == "fleet.md"
+
+
+@on_both_databases
 async def test_changes_made_elsewhere_are_noticed(db, handbook, ana, monkeypatch):
     monkeypatch.setattr(shelves, "_BLOCK_ROWS", 2)
     expected = {}

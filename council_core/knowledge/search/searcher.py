@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import ARRAY, Integer, any_, bindparam, select
 from sqlmodel import col
 
 from council_core.knowledge import versions
@@ -68,6 +68,11 @@ class Searcher:
         self._embedder = embedder
         self._shelves = Shelves(db)
         self._index = PostgresIndex(db) if db.is_postgres else SqliteIndex(db, self._shelves)
+        # One array makes one statement, which is parsed once; a list makes one for each length.
+        id_, ids = col(Passage.id), bindparam("ids", type_=ARRAY(Integer))
+        self._chosen = _CANDIDATES.where(
+            id_ == any_(ids) if db.is_postgres else id_.in_(bindparam("ids"))
+        )
         # Questions have a thread of their own, where the seats that ask the same one take turns.
         self._questions = ThreadPoolExecutor(1, "embed-question")
         self._embed_once = lru_cache(256)(lambda text: embedder.embed([text])[0])
@@ -126,5 +131,5 @@ class Searcher:
     async def _candidates(self, ids: Collection[int]) -> list[Candidate]:
         async with self._db.read() as session:
             connection = await session.connection()
-            rows = await connection.execute(_CANDIDATES.where(col(Passage.id).in_(ids)))
+            rows = await connection.execute(self._chosen, {"ids": list(ids)})
             return list(map(Candidate._make, rows))
