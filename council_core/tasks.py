@@ -83,6 +83,8 @@ async def uninterrupted(work: Coroutine[Any, Any, T]) -> T:
         while not task.done():
             with suppress(asyncio.CancelledError):
                 await asyncio.wait([task])
+        if not task.cancelled():
+            task.exception()  # after a cancellation, nobody is left to hear of it
 
 
 @asynccontextmanager

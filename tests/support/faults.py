@@ -154,7 +154,8 @@ class FaultRun:
                 self.slack.in_slot(question, slot) for slot in ("problem", "card", "progress")
             )
             is_single = any("single response" in each or "Only " in each for each in answers)
-            self.counts["refused" if refusals else "degraded" if is_single else "answered"] += 1
+            ending = "answered by one seat" if is_single else "answered"
+            self.counts[f"refused: {refusals[0].shown[:40]}" if refusals else ending] += 1
             promises = {
                 "one answer or refusal": len(answers) + len(refusals) == 1,
                 "the whole answer": refusals or is_single or answers == [answer_for(number)],
