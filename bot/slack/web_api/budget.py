@@ -45,7 +45,7 @@ class Lane:
         self._made: deque[float] = deque(maxlen=calls_a_minute)
         self._promised = 0
         self._opens_at = 0.0
-        self._is_crowded = False
+        self._spacing = 0.0
         self._waiting: set[tuple[Urgency, int]] = set()
         self._arrivals = count()
 
@@ -84,14 +84,15 @@ class Lane:
         return waited
 
     def count_call(self) -> None:
-        self._made.append(time.monotonic())
-        self._is_crowded &= bool(self._waiting)
-        if self._is_crowded:  # a queue that leaves all at once is only refused again
-            self._opens_at = time.monotonic() + 60 / self._allowance
+        """A queue that left all at once would only be refused again, so it speeds up by steps."""
+        self._made.append(now := time.monotonic())
+        if self._waiting:
+            self._opens_at = max(self._opens_at, now + self._spacing)
+        self._spacing /= 2
 
     def close_for(self, seconds: float) -> None:
         self._opens_at = max(self._opens_at, time.monotonic() + seconds)
-        self._is_crowded = True
+        self._spacing = 60 / self._allowance
 
 
 class Budget:
