@@ -2,9 +2,9 @@
 
     python -m benchmarks.doors
 
-"In" runs from the client's request to the first seat's call, and so includes admission and the
-hold. "Between" runs from the last seat's end to the lead's call. "Out" runs from the lead's first
-word to the client. MCP has no stream, so its "out" runs from the lead's end to the result.
+The door's part runs from the client's request to the submitting of the run, and from the lead's
+first word to the client. MCP has no stream, so there it runs from the lead's end to the result.
+Admission ends at the first seat's call. The turn runs from the last seat's end to the lead's call.
 """
 
 import asyncio
@@ -17,9 +17,13 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from uuid import uuid4
 
+from sqlmodel import func, select
+
 from benchmarks.figures import print_table
 from bot.app import open_services
 from council_core.access import admins
+from council_core.store import Database
+from council_core.store.tables import Run
 from tests.api.client import http_client, key_for, openai_client
 from tests.cli.setting_up import write_config
 from tests.mcp_door.client import connected
@@ -95,7 +99,9 @@ class Clients:
         await self.slack.settled(asked)
 
 
-async def time_once(ask, question: str, models: ModelServer) -> tuple[float, float, float]:
+async def time_once(
+    ask, question: str, models: ModelServer, db: Database
+) -> tuple[float, float, float]:
     models.requests.clear()
     sent_at, heard_at = time.monotonic(), None
     async for reply in ask(question):
@@ -104,7 +110,11 @@ async def time_once(ask, question: str, models: ModelServer) -> tuple[float, flo
     *seats, lead = models.requests
     written_at = lead.ended if ask.__name__ == "by_mcp" else models.respond.spoke_at
     between = lead.arrived - max(seat.ended for seat in seats)
-    return seats[0].arrived - sent_at, between, heard_at - written_at
+    async with db.read() as session:
+        created = (await session.exec(select(func.max(Run.created_at)))).one()
+    submitted_at = created.timestamp() - time.time() + time.monotonic()
+    in_the_door = submitted_at - sent_at + heard_at - written_at
+    return in_the_door, seats[0].arrived - submitted_at, between
 
 
 async def measure(home: Path, size: str) -> list[tuple[object, ...]]:
@@ -126,8 +136,10 @@ async def measure(home: Path, size: str) -> list[tuple[object, ...]]:
         await clients.connect(stack, SimpleNamespace(url=served.url, services=services), slack)
         for door in ("api", "openai", "mcp", "web", "widget", "slack"):
             ask = getattr(clients, f"by_{door}")
-            _, *rounds = [await time_once(ask, question, models) for _ in range(ROUNDS + 1)]
-            parts = [*zip(*rounds, strict=True), [into + out for into, _, out in rounds]]
+            _, *rounds = [
+                await time_once(ask, question, models, services.db) for _ in range(ROUNDS + 1)
+            ]
+            parts = [*zip(*rounds, strict=True), map(sum, rounds)]
             rows.append((door, size, *(round(1000 * median(part)) for part in parts)))
     slowest = 1000 * max(clients.acks)
     print(
@@ -141,4 +153,4 @@ if __name__ == "__main__":
     for each in SIZES:
         with TemporaryDirectory() as folder:
             table += asyncio.run(measure(Path(folder), each))
-    print_table(["Door", "Input", "In, ms", "Between, ms", "Out, ms", "In and out, ms"], table)
+    print_table(["Door", "Input", "Door, ms", "Admission, ms", "Turn, ms", "In all, ms"], table)

@@ -70,7 +70,7 @@ async def open_services(
                 outbox=Outbox(db),
                 runs=Runs(db, admission, worker),
                 worker=worker,
-                widgets=Widgets(db, catalog),
+                widgets=Widgets(db, catalog, config),
             )
 
 

@@ -22,7 +22,5 @@ class Uploads:
     async def read(self, name: str, data: bytes) -> Attached:
         try:
             return await self._reader.run(read_file, name, data)
-        except Unreadable as error:
+        except (Unreadable, SideProcessLost) as error:
             return Unread(name=name, reason=str(error))
-        except SideProcessLost:
-            return Unread(name=name, reason="it is damaged, or too complex to read")

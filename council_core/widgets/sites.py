@@ -2,20 +2,24 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlmodel import select
 
 from council_core.access import Audience, Place, log_change, require_admin
 from council_core.credits.amounts import in_words, to_amount, to_credits
-from council_core.errors import BadInput, NotAllowed, NotFound, OverLimit
+from council_core.errors import BadInput, CouncilError, NotAllowed, NotFound, OverLimit
 from council_core.models.catalog import Catalog
 from council_core.names import name_key
 from council_core.roster.choice import AGENT_PREFIX, Choice
+from council_core.roster.choosing import Chooser
 from council_core.roster.seating import Seating
 from council_core.runs.request import Request
+from council_core.settings import Config
 from council_core.store import Database, Session, now
 from council_core.store.tables import Agent, Person, Widget, WidgetQuestion
+from council_core.widgets.cap import report_if_reached, require_room_for_a_question
 from council_core.widgets.origins import checked_origins
 from council_core.widgets.pace import count_question, network_of
 
@@ -24,6 +28,7 @@ DAILY_CREDITS = 200
 MAX_QUESTION_CHARACTERS = 2000
 
 _LARGEST_LIMIT = 1_000_000
+_WEBSITE = Place(door="widget", public=True)
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,8 @@ class Site:
 
 
 class Widgets:
-    def __init__(self, db: Database, catalog: Catalog) -> None:
-        self._db, self._catalog = db, catalog
+    def __init__(self, db: Database, catalog: Catalog, config: Config) -> None:
+        self._db, self._catalog, self._config = db, catalog, config
 
     async def turn_on(
         self,
@@ -83,6 +88,7 @@ class Widgets:
                 widget.questions_per_hour = int(_limit(questions_per_hour, "rate limit"))
             if daily_credits is not None:
                 widget.daily_amount = to_amount(_limit(daily_credits, "daily credit cap"))
+            require_room_for_a_question(widget, await self._hold(session, widget))
             session.add(widget)
             site = Site(widget, agent, None)
             change = f"put the agent {agent.handle} on {', '.join(widget.origins)}. {site.limits}"
@@ -120,7 +126,7 @@ class Widgets:
             raise OverLimit(f"A question can have up to {MAX_QUESTION_CHARACTERS:,} characters.")
         request = Request(
             asker_id=site.widget.person_id,
-            place=Place(door="widget", public=True),
+            place=_WEBSITE,
             question=question,
             conversation_id=conversation_id,
             # An agent that is named is refused, never replaced, once it may not answer.
@@ -137,7 +143,22 @@ class Widgets:
         )
         async with self._db.write(lock="widgets") as session:
             await count_question(session, asked, site.widget.questions_per_hour)
+        await self._watch_cap(site.widget)
         return request
+
+    async def _watch_cap(self, widget: Widget) -> None:
+        with suppress(CouncilError):  # the run meets it too, and keeps the cause from the visitor
+            async with self._db.read() as session:
+                hold = await self._hold(session, widget)
+            await report_if_reached(self._db, widget, hold)
+
+    async def _hold(self, session: Session, widget: Widget) -> int:
+        """What a visitor's question would hold now."""
+        visitors = await session.get_one(Person, widget.person_id)
+        seating = await Seating.load(session, self._catalog)
+        chooser = Chooser(session, seating, self._config, visitors, _WEBSITE)
+        lineup = await chooser.lineup(Choice(agent=widget.handle), conversation_id="")
+        return to_amount(self._config.depths[lineup.depth].hold) * len(lineup.chairs)
 
 
 def _limit(value: float, name: str) -> float:

@@ -9,12 +9,13 @@ from sqlmodel import select, update
 from council_core.access import Audience, admins
 from council_core.errors import BadInput, NotAllowed
 from council_core.store import DatabaseAway, now
-from council_core.store.tables import AuditEntry, WidgetQuestion
+from council_core.store.tables import AuditEntry, Notice, Widget, WidgetQuestion
 from council_core.widgets import UNAVAILABLE
 from council_core.widgets.origins import checked_origins
 from tests.support.council import MERGED, Script, add_person, calls, phase_of
 from tests.support.databases import needs_postgres, on_both_databases
 from tests.support.model_server import Fails, Stalls
+from tests.support.stored import change, rows
 from tests.web.agents import add_agent
 from tests.web.client import ORIGIN, Refused, page_http, turn_on_widget, visitor_of
 
@@ -198,3 +199,28 @@ async def test_the_daily_cap_counts_all_visitors_together(serve):
         first, second = await asks(server), await asks(server, "203.0.113.2")
     assert first.credits > 0
     assert (second.error.code, second.credits) == ("too_few_credits", 0)
+
+
+async def test_a_cap_that_no_question_fits_is_refused_with_the_figure_that_would_do(server):
+    with pytest.raises(BadInput, match=r"cap of 29 credits would refuse.*at least 30 credits"):
+        await add_widget(server, daily_credits=29)
+    assert await server.services.widgets.all() == []
+    await turn_on_widget(server, "support", daily_credits=30)
+    assert (await asks(server)).answer == MERGED
+
+
+@on_both_databases
+async def test_the_admins_hear_once_a_day_that_the_cap_is_reached(server):
+    db = server.services.db
+    await add_widget(server, council=None, daily_credits=10)
+    await asks(server)
+    assert await rows(db, Notice) == []
+
+    await asyncio.gather(*(asks(server, f"203.0.113.{n}") for n in (2, 3, 4)))
+    [notice] = await rows(db, Notice)
+    assert notice.recipient_id == admins().id
+    assert "support has reached its daily cap of 10 credits" in notice.text
+
+    await change(db, Widget, capped_on=(now() - timedelta(days=1)).date().isoformat())
+    await asks(server)
+    assert len(await rows(db, Notice)) == 2
