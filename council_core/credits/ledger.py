@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, func
-from sqlmodel import col, delete, select
+from sqlmodel import col, select
 
 from council_core.access import ADMINS_ID, log_change, require_admin
 from council_core.credits.amounts import amount_in_words, in_words, to_amount
 from council_core.credits.refusals import Shortfall, over_balance, over_cap
+from council_core.credits.totals import Totals, month_of, total
 from council_core.errors import BadInput
 from council_core.notices import notify
 from council_core.settings.config import Credits
@@ -52,13 +52,10 @@ class Account:
         return next(level for level in (100, 80, 0) if self.spent * 100 >= budget * level)
 
 
-def month_of(at: datetime) -> str:
-    return f"{at:%Y-%m}"
-
-
 class Ledger:
     def __init__(self, db: Database, config: Credits) -> None:
         self._db, self._config = db, config
+        self._totals = Totals(db, to_amount(config.monthly))
 
     def payer(self, person_id: str) -> Payer:
         cap = self._config.per_person
@@ -96,53 +93,39 @@ class Ledger:
     ) -> int | Shortfall:
         """Raises the hold to `least`, then toward `most` while `spare` stays free. Returns it."""
         await self._db.lock(session, "credits")
-        hold = await session.get(Hold, run_id) or Hold(run_id=run_id, person_id=payer.person_id)
-        if most <= hold.amount:
-            return hold.amount
+        held = await self._totals.held_by(session, run_id)
+        if most <= held:
+            return held
         account = await self._account(session)
-        left = account.free + hold.amount
-        if least > max(left, hold.amount):
+        left = account.free + held
+        if least > max(left, held):
             if least > account.balance:
                 await self._warn(session, account, 100)
-            return over_balance(least, left, account.held - hold.amount)
+            return over_balance(least, left, account.held - held)
         most = min(most, left - spare)
         if payer.cap is not None:
-            left = payer.cap - await _committed(session, payer) + hold.amount
-            if least > max(left, hold.amount):
+            left = payer.cap - await _committed(session, payer) + held
+            if least > max(left, held):
                 return over_cap(least, left, payer.cap, payer.person_id, daily=payer.daily)
             most = min(most, left)
-        hold.amount = max(hold.amount, least, most)
-        session.add(hold)
-        return hold.amount
+        raised = max(held, least, most)
+        await self._totals.add_to_hold(session, run_id, payer.person_id, raised - held)
+        return raised
 
     async def charge(self, session: Session, payer: Payer, charge: Charge) -> None:
         await self._db.lock(session, "credits")
-        session.add(charge)
-        if not charge.amount:
-            return
-        if hold := await session.get(Hold, charge.run_id):
-            hold.amount = max(hold.amount - charge.amount, 0)
-        tally = Tally(person_id=payer.person_id, period=payer.period(charge.at))
-        tally = await session.get(Tally, (tally.person_id, tally.period)) or tally
-        tally.spent += charge.amount
-        session.add(tally)
-        (await self._month(session, charge.at)).spent += charge.amount
+        await self._totals.charge(session, charge, payer.period(charge.at))
 
     async def release(self, session: Session, run_id: str) -> None:
         await self._db.lock(session, "credits")
-        await session.exec(delete(Hold).where(col(Hold.run_id) == run_id))
+        await self._totals.release(session, run_id)
         account = await self._account(session)
         if account.spent and account.warning_percent:
             await self._warn(session, account, account.warning_percent)
 
     async def _account(self, session: Session) -> Account:
         month = month_of(now())
-        totals = select(
-            _total(col(Grant.amount)),
-            _total(col(Month.spent), col(Month.month) == month),
-            _total(col(Hold.amount)),
-        )
-        granted, spent, held = map(int, (await session.exec(totals)).one())
+        granted, spent, held = await self._totals.granted_spent_held(session, month)
         if granted:
             granted -= await _grants_used_before(session, month)
         return Account(to_amount(self._config.monthly), granted, spent, held)
@@ -166,12 +149,6 @@ class Ledger:
         notify(session, ADMINS_ID, f"{state}: {left} left. Add more with /council credits grant.")
 
 
-def _total(
-    column: ColumnElement[int] | object, *conditions: ColumnElement[bool]
-) -> ColumnElement[int]:
-    return select(func.coalesce(func.sum(column), 0)).where(*conditions).scalar_subquery()
-
-
 async def _grants_used_before(session: Session, month: str) -> int:
     """A month that ended in debt, as when the allowance was lowered, takes no later grant."""
     excess = col(Month.spent) - Month.allowance
@@ -190,6 +167,6 @@ async def _committed(session: Session, payer: Payer) -> int:
         col(Tally.person_id) == payer.person_id,
         col(Tally.period) == payer.period(now()),
     )
-    spent = _total(col(Tally.spent), *this_period)
-    held = _total(col(Hold.amount), col(Hold.person_id) == payer.person_id)
+    spent = total(col(Tally.spent), *this_period)
+    held = total(col(Hold.amount), col(Hold.person_id) == payer.person_id)
     return int((await session.exec(select(spent + held))).one())

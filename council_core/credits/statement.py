@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import col, select
 
 from council_core.credits.amounts import to_credits
-from council_core.credits.ledger import Ledger, month_of
+from council_core.credits.ledger import Ledger
+from council_core.credits.totals import month_of
 from council_core.errors import BadInput
 from council_core.models.catalog import Catalog
 from council_core.settings.config import Credits

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 # Given no key at all, the OpenAI SDK would send OPENAI_API_KEY to whichever server it calls.
 NO_KEY = "none"
+# With hundreds of streams open, reading them all in each turn of the event loop would make
+# everything else wait for that at its every step. Their chunks can wait instead.
+_CHUNKS_A_TURN = 32
 
 
 class Providers:
@@ -25,6 +28,7 @@ class Providers:
         self._clients: Clients | None = None
         self._client_by_model: dict[Model, Client] = {}
         self._connecting = asyncio.Lock()
+        self._readers = asyncio.Semaphore(_CHUNKS_A_TURN)
 
     async def __aenter__(self) -> Self:
         return self
@@ -70,6 +74,8 @@ class Providers:
                     reply.text += text
                     if on_text:
                         on_text()
+                async with self._readers:
+                    await asyncio.sleep(0)
 
     async def offers(self, model: Model) -> bool | None:
         """Whether the provider's own list has the model. None if it gives no clear answer."""

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement
-from sqlmodel import col, select
+from sqlmodel import col, insert, select
 
 from council_core.errors import Conflict, NotAllowed
 from council_core.names import storable
@@ -21,7 +21,7 @@ from council_core.runs.scheduler import end_unstarted
 from council_core.runs.snapshot import Snapshot, State
 from council_core.runs.worker import Worker
 from council_core.store import Database, DatabaseAway, Session, select_as
-from council_core.store.tables import Conversation, Feedback, Person, Run
+from council_core.store.tables import Attachment, Conversation, Feedback, Person, Run
 
 _BETWEEN_DRAFTS_SECONDS = 0.03
 _OUTAGE_PAUSE_SECONDS = 1
@@ -59,12 +59,19 @@ class Runs:
             run.attended, run.state, run.lease_until = True, State.RUNNING, lease_end()
         files = request.background + request.attachments
         rows = await asyncio.to_thread(as_rows, run.id, files) if files else []
-        async with self._db.write() as session:
+
+        async def store(session: Session) -> bool:
             key = request.conversation_id
             await self._db.insert_new(session, Conversation(id=key, key=key))
-            if not await self._db.insert_new(session, run):
+            if (is_new := await self._db.insert_new(session, run)) and rows:
+                await session.exec(
+                    insert(Attachment), params=[r.model_dump(exclude={"id"}) for r in rows]
+                )
+            return is_new
+
+        if not await self._db.write_briefly(store):
+            async with self._db.read(brief=True) as session:
                 return await _submitted_before(session, request)
-            session.add_all(rows)
         if attended:
             self._worker.execute(run.id, own=True)
         self._worker.notice_queue()

@@ -45,7 +45,7 @@ class Batches:
         batch, results = [self._waiting.popleft()], []
         try:
             async with self._write() as session:
-                await session.connection()  # this may wait for another process's lock
+                await session.connection()  # a wait for the lock is no part of the batch's time
                 ends_at = time.monotonic() + _LONGEST_BATCH_SECONDS
                 with brief_statements():
                     while True:

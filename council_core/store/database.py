@@ -56,6 +56,7 @@ class Database:
             self._writer = sqlite_engine(
                 self.url, begin="BEGIN IMMEDIATE", pool_size=1, **_ENGINE_OPTIONS
             )
+        self._insert_if_new = cache(self._build_insert_if_new)
         self._batches = Batches(self.write)
 
     async def __aenter__(self) -> Self:
@@ -121,10 +122,19 @@ class Database:
         if self.is_postgres:  # SQLite has a single writer anyway
             await session.scalar(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
 
+    def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
+        """One that can say what to do on a conflict."""
+        return postgresql.insert(table) if self.is_postgres else sqlite.insert(table)
+
     async def insert_new(self, session: Session, row: SQLModel) -> bool:
         """False if a row with the same key is already there."""
-        statement = _insert_if_new(table_of(type(row)), self.is_postgres)
-        return bool((await session.exec(statement, params=row.model_dump())).rowcount)
+        statement = self._insert_if_new(type(row))
+        with brief_statements():
+            return bool((await session.exec(statement, params=row.model_dump())).rowcount)
+
+    def _build_insert_if_new(self, kind: type[SQLModel]) -> Insert:
+        statement = self.insert(table_of(kind)).on_conflict_do_nothing()
+        return statement.execution_options(preserve_rowcount=True)
 
     async def write_briefly(self, work: Callable[[Session], Awaitable[T]]) -> T:
         """For the small writes that runs make all the time. `work` must bear being repeated.
@@ -189,9 +199,3 @@ def _postgres_engine(url: URL) -> AsyncEngine:
     return create_async_engine(
         url, pool_size=10, pool_pre_ping=True, connect_args=arguments, **_ENGINE_OPTIONS
     )
-
-
-@cache
-def _insert_if_new(table: Table, is_postgres: bool) -> Insert:
-    statement = (postgresql.insert if is_postgres else sqlite.insert)(table)
-    return statement.on_conflict_do_nothing().execution_options(preserve_rowcount=True)

@@ -6,7 +6,7 @@ for a turn of the event loop. With one writer, those waits would set the pace of
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
@@ -15,12 +15,16 @@ import aiosqlite
 from sqlalchemy import URL, Connection, event
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
+_LOCK_SECONDS = 30
+_FREE_STEPS = {"Connection.cursor", "Connection.rollback", "Cursor.close"}
+_STATEMENT_STEPS = {"Cursor.execute", "Cursor.fetchall"}
+
 _is_brief = ContextVar("is_brief", default=False)
 
 
 @contextmanager
 def brief_statements() -> Iterator[None]:
-    """Runs statements on the event loop. Each must touch few rows, and wait for no lock."""
+    """Runs statements on the event loop. Each must touch few rows."""
     token = _is_brief.set(True)
     try:
         yield
@@ -35,16 +39,30 @@ class _Connection(aiosqlite.Connection):
 
     async def _execute(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         step = getattr(fn, "__qualname__", "")
-        is_free = step in ("Connection.cursor", "Cursor.close")
-        is_statement = step in ("Cursor.execute", "Cursor.fetchall", "Connection.rollback")
-        if is_free or (is_statement and _is_brief.get()):
+        if step == "Cursor.execute" and args[0].startswith("BEGIN"):
+            with suppress(sqlite3.OperationalError), self._waiting_for_no_lock():
+                return fn(*args, **kwargs)
+        elif step in _FREE_STEPS or (step in _STATEMENT_STEPS and _is_brief.get()):
             return fn(*args, **kwargs)
         return await super()._execute(fn, *args, **kwargs)  # type: ignore[no-untyped-call]
+
+    @contextmanager
+    def _waiting_for_no_lock(self) -> Iterator[None]:
+        """If another process has it, the wait belongs in the thread."""
+        self._conn.execute("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            self._conn.execute(f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}")
 
 
 def sqlite_engine(url: URL, *, begin: str, **options: Any) -> AsyncEngine:
     connect = partial(
-        sqlite3.connect, str(url.database), 30, isolation_level=None, check_same_thread=False
+        sqlite3.connect,
+        str(url.database),
+        _LOCK_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
     )
 
     async def open_connection() -> aiosqlite.Connection:
