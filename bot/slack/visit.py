@@ -16,6 +16,8 @@ from council_core.services import Services
 from council_core.store.columns import Json
 from council_core.store.tables import Person
 
+BROKEN = "Something went wrong in Council. Its log has the details."
+
 _VALUE_KEYS = (
     "value",
     "files",

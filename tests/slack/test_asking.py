@@ -241,3 +241,8 @@ async def test_a_queued_question_sees_its_place(start, slack, models):
         assert "number 1 in the queue" in (await slack.reply(question, "progress")).shown
         await slack.click(slack.asker, first, "Stop")
         await slack.settled(question)
+
+
+async def test_a_fault_of_ours_is_owned_up_to(app, slack, monkeypatch):
+    monkeypatch.setattr(app.runs, "submit", None)
+    assert "Something went wrong" in (await slack.settled(await slack.mention(), "problem")).shown

@@ -17,13 +17,14 @@ from bot.slack.directory import is_direct
 from bot.slack.text.typed import Typed, mentioned_users, read_typed
 from bot.slack.views import progress
 from bot.slack.views.kit import Message, section
-from bot.slack.visit import Visit
+from bot.slack.visit import BROKEN, Visit
 from bot.slack.web_api import Refused, Uncertain
 from bot.slack.workspace import Workspace
 from council_core.access import admins, require_member
 from council_core.errors import CouncilError
 from council_core.roster.choice import Choice
-from council_core.runs.execution import current_run_id
+from council_core.runs.claim import Superseded
+from council_core.runs.execution import Broken, current_run_id
 from council_core.runs.inbox import Taken
 from council_core.runs.records import NoSuchRun
 from council_core.runs.request import Request, check_attachment_count, check_question
@@ -66,6 +67,12 @@ class Question:
         except (QuestionGone, NoSuchRun, Refused) as cause:
             log.info("The reply to %s has nowhere to go: %r", self._asked.key, cause)
             await self._withdraw()
+        except (CouncilError, Superseded):
+            raise
+        except Exception:
+            log.exception("The reply to %s broke", self._asked.key)
+            await self._delivery.refuse(Problem.of(Broken(BROKEN)))
+            await self._delivery.collapse(progress.in_a_line("No answer"))
 
     async def _answer(self) -> None:
         await self._reply.resume()

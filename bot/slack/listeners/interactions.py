@@ -16,7 +16,7 @@ from bot.slack.listeners.menus import suggestions
 from bot.slack.text.mrkdwn import clip
 from bot.slack.text.typed import read_typed
 from bot.slack.views.kit import COMMAND, Message, Page
-from bot.slack.visit import FieldError, Visit, tell
+from bot.slack.visit import BROKEN, FieldError, Visit, tell
 from bot.slack.workspace import Workspace
 from council_core.access import require_member
 from council_core.errors import CouncilError
@@ -25,7 +25,6 @@ from council_core.store.columns import Json
 log = logging.getLogger(__name__)
 
 _ANY = re.compile("")
-_BROKEN = "Something went wrong in Council. Its log has the details."
 _QUICK_REPLY_SECONDS = 0.1
 
 
@@ -161,4 +160,4 @@ def _explained(error: Exception) -> str:
     if isinstance(error, CouncilError):
         return str(error)
     log.error("A listener broke", exc_info=error)
-    return _BROKEN
+    return BROKEN
