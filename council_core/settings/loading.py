@@ -21,6 +21,7 @@ from council_core.settings.environment import (
 from council_core.settings.problems import bad_settings, describe_config_error, what_is_wrong
 
 ENVIRONMENT = "environment"
+PREFIX = "COUNCIL_"
 
 # Close enough to catch OPENAI_KEY, far enough to leave another program's OPENAI_API_BASE alone.
 NEAR_MISS = 0.83
@@ -112,8 +113,11 @@ def _misspelt(variables: dict[str, Variable], known: set[str]) -> Iterator[str]:
     for name, variable in variables.items():
         if name in known:
             continue
-        if name.upper().startswith("COUNCIL_"):
-            yield f"{variable.source}: {name} is not a setting.{did_you_mean(name, known)}"
+        if name.upper().startswith(PREFIX):
+            ours = (each.removeprefix(PREFIX) for each in known if each.startswith(PREFIX))
+            # The environment is shared: a client may keep its COUNCIL_KEY there.
+            if variable.source != ENVIRONMENT or near_match(name[len(PREFIX) :], ours):
+                yield f"{variable.source}: {name} is not a setting.{did_you_mean(name, known)}"
         elif variable.source != ENVIRONMENT:
             meant = near_match(name, known, NEAR_MISS)
             if meant and meant not in variables:

@@ -147,3 +147,10 @@ def test_every_problem_is_reported_at_once(home):
     heading, *problems = complaint().splitlines()
     assert heading == "4 settings need fixing:"
     assert problems[0].startswith("- environment: COUNCIL_ADMIN ")
+
+
+def test_in_the_environment_only_a_near_miss_is_a_mistake():
+    os.environ.update(COUNCIL_KEY="k", COUNCIL_URL="u", COUNCIL_SERVICE_HOST="10.0.0.1")
+    load_settings()
+    os.environ.update(COUNCIL_DATABASE="d")
+    assert 'Did you mean "COUNCIL_DATABASE_URL"?' in complaint()
