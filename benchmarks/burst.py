@@ -17,13 +17,14 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import func, insert, select
 
+from benchmarks.figures import percentile, print_table
 from benchmarks.race.council import Deployment, Workplace
 from benchmarks.race.options import add_script_options, script_from
 from benchmarks.race.processes import cpu_seconds, hardware, peak_megabytes
 from benchmarks.race.provider import Provider, scripted_provider
-from benchmarks.race.report import SLACK, Row, table, target, targets
+from benchmarks.race.report import SLACK, Row, print_targets, target
 from benchmarks.race.script import Question, Script, Step, Weather
-from benchmarks.race.timing import Result, extra_calls, percentile, time_all
+from benchmarks.race.timing import Result, extra_calls, time_all
 from council_core.settings import Settings
 from council_core.store import Database
 from council_core.store.tables import Attempt, Charge, Conversation, Inbound, Run
@@ -73,11 +74,11 @@ class Burst:
         return (
             self.title,
             f"{self.answered} of {len(self.results)}",
-            *(ms(percentile(self.acknowledgements, share)) for share in (0.5, 0.99)),
+            *(ms(percentile(self.acknowledgements, percent)) for percent in (50, 99)),
             *(
-                ms(percentile(each, share))
+                ms(percentile(each, percent))
                 for each in (self.handoffs, over)
-                for share in (0.5, 0.95)
+                for percent in (50, 95)
             ),
             f"{extra_calls(self.results):.1%}",
             ms(self.cpu_seconds / len(self.results)),
@@ -87,8 +88,8 @@ class Burst:
     def targets(self) -> list[Row]:
         asked = len(self.results)
         acknowledged, handoff = (
-            percentile(self.acknowledgements, 0.99),
-            percentile(self.handoffs, 0.95),
+            percentile(self.acknowledgements, 99),
+            percentile(self.handoffs, 95),
         )
         return [
             target("Answered by all seats", str(asked), str(self.answered), self.answered == asked),
@@ -171,9 +172,10 @@ async def main(options: Namespace, home: Path) -> None:
         f"and a stand-in for Slack {'with' if options.slack_limits else 'without'} its rate "
         f"limits. {options.councils} councils arrive within {options.within:g} s. {script}\n"
     )
-    print(table(COLUMNS, (burst.row(script) for burst in bursts)))
+    print_table(COLUMNS, (burst.row(script) for burst in bursts))
     for first in bursts[:1]:
-        print(f"\n{first.title}:\n\n{targets(first.targets())}")
+        print(f"{first.title}:\n")
+        print_targets(first.targets())
 
 
 if __name__ == "__main__":

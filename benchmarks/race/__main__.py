@@ -21,7 +21,7 @@ from benchmarks.race.options import add_script_options, script_from
 from benchmarks.race.peers import PEERS, Ask
 from benchmarks.race.processes import hardware
 from benchmarks.race.provider import Provider, scripted_provider
-from benchmarks.race.report import API, SLACK, TITLES, Heat, section
+from benchmarks.race.report import API, SLACK, TITLES, Heat, print_heat
 from benchmarks.race.script import Question, Weather
 from benchmarks.race.timing import time_all
 
@@ -35,8 +35,8 @@ Times are seconds from asking, at the client. Words billed are read plus written
 Questions overlap and all contestants run at once on the same draws, so each figure includes some \
 waiting for a processor; `--seconds-apart` lightens Council's share of that. Overlap also makes \
 the cold start harsher, since many questions begin before the first has ended. Peers are called as \
-libraries, with 120 s for each call so that they drop no seat. conclave's debate and \
-llm-consortium cannot stream, so their first word comes with their last."""
+libraries, with 120 s for each call so that none drops a seat. Of them only conclave's \
+merge streams, so the others' first word comes with their last."""
 
 
 def parse() -> Namespace:
@@ -100,7 +100,8 @@ async def main(options: Namespace, folder: Path) -> None:
         for result in (result for results in timed for result in results):
             result.calls = calls.get(result.question, [])
         heat = Heat(title, weather, dict(zip(plans, timed, strict=True)), shared)
-        print(section(heat, script), end="\n\n", flush=True)
+        print_heat(heat, script)
+        sys.stdout.flush()
 
     stalling = f"{script.stall_share:.0%} of calls stall for {script.stall_seconds:g} s"
     titles = {

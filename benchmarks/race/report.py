@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
+from benchmarks.figures import percentile, print_table
 from benchmarks.race.peers import PEERS
 from benchmarks.race.script import Script, Weather
-from benchmarks.race.timing import Result, extra_calls, percentile
+from benchmarks.race.timing import Result, extra_calls
 
 API, SLACK = "council-api", "council-slack"
 TITLES = {API: "Council, API", SLACK: "Council, Slack"} | {n: p.title for n, p in PEERS.items()}
@@ -37,20 +38,15 @@ class Heat:
         return list(filter(_KINDS[kind], self.results[contestant][: self.shared]))
 
 
-def table(columns: Row, rows: Iterable[Row]) -> str:
-    lines = [columns, ["---"] * len(columns), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
-
-
 def target(name: str, goal: str, measured: str, is_met: bool) -> Row:
     return name, goal, measured, "met" if is_met else "**missed**"
 
 
-def targets(rows: Iterable[Row]) -> str:
-    return table(("Target", "Goal", "Measured", "Result"), rows)
+def print_targets(rows: Iterable[Row]) -> None:
+    print_table(("Target", "Goal", "Measured", "Result"), rows)
 
 
-def section(heat: Heat, script: Script) -> str:
+def print_heat(heat: Heat, script: Script) -> None:
     rows = [
         _row(TITLES[name], kind, heat.of(name, kind)) for name in heat.results for kind in _KINDS
     ]
@@ -61,16 +57,18 @@ def section(heat: Heat, script: Script) -> str:
         rows += [_floor_row(k, heat.of(next(iter(heat.results)), k), script) for k in _KINDS]
         goals = [*_against_floor(heat, script), *_against_reviewers(heat)]
     late = [c.late for results in heat.results.values() for r in results for c in r.calls]
-    note = f"The provider kept within {percentile(late, 0.99) * 1000:.0f} ms of its script (p99)."
-    parts = (f"### {heat.title}", table(_COLUMNS, rows), note, goals and targets(goals))
-    return "\n\n".join(part for part in parts if part)
+    print(f"### {heat.title}\n")
+    print_table(_COLUMNS, rows)
+    print(f"The provider kept within {percentile(late, 99) * 1000:.0f} ms of its script (p99).\n")
+    if goals:
+        print_targets(goals)
 
 
 def _row(title: str, kind: str, results: list[Result]) -> Row:
     first, last = [r.first_word for r in results], [r.last_word for r in results]
     return (
         *(title, kind, f"{len(results):,}"),
-        *(f"{percentile(each, share):.1f}" for each in (first, last) for share in (0.5, 0.95)),
+        *(f"{percentile(each, percent):.1f}" for each in (first, last) for percent in (50, 95)),
         f"{_words(results):,.0f}",
         f"{extra_calls(results):.1%}",
         sum(result.seats_dropped for result in results),
@@ -80,7 +78,7 @@ def _row(title: str, kind: str, results: list[Result]) -> Row:
 
 def _floor_row(kind: str, results: list[Result], script: Script) -> Row:
     floors = [script.floor(result.question.number) for result in results]
-    figures = (f"{percentile(floors, share):.1f}" for share in (0.5, 0.95))
+    figures = (f"{percentile(floors, percent):.1f}" for percent in (50, 95))
     return ("The floor", kind, len(floors), *figures, *[""] * 6)
 
 
@@ -88,7 +86,7 @@ def _against_floor(heat: Heat, script: Script) -> Iterator[Row]:
     for door in (name for name in (API, SLACK) if name in heat.results):
         for kind in ("agreeing", "split"):
             over = [r.first_word / script.floor(r.question.number) - 1 for r in heat.of(door, kind)]
-            median, slow = percentile(over, 0.5), percentile(over, 0.95)
+            median, slow = percentile(over, 50), percentile(over, 95)
             name = f"{TITLES[door]}: each {kind} question over its floor"
             yield target(name, "3%", f"p50 {median:.1%}, p95 {slow:.1%}", slow <= 0.03)
     if API in heat.results:
@@ -117,11 +115,11 @@ def _against_stalls(heat: Heat) -> Iterator[Row]:
 
 
 def _median(results: list[Result]) -> float:
-    return percentile((result.first_word for result in results), 0.5)
+    return percentile((result.first_word for result in results), 50)
 
 
 def _p95(results: list[Result]) -> float:
-    return percentile((result.first_word for result in results), 0.95)
+    return percentile((result.first_word for result in results), 95)
 
 
 def _words(results: list[Result]) -> float:

@@ -53,12 +53,6 @@ async def time_all(ask: Ask, questions: Sequence[Question], seconds_apart: float
     return await asyncio.gather(*(timed(*each) for each in enumerate(questions)))
 
 
-def percentile(figures: Iterable[float], share: float) -> float:
-    """By nearest rank, so it is always a figure that was measured."""
-    ordered = sorted(figures)
-    return ordered[max(math.ceil(share * len(ordered)) - 1, 0)]
-
-
 def extra_calls(results: Iterable[Result]) -> float:
     """Second and later attempts, as a share of the first ones."""
     attempts = [call.attempt for result in results for call in result.calls]

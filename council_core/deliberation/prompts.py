@@ -145,7 +145,8 @@ def for_seat(seat: Seat, brief: Brief, material: Material, *, alone: bool = Fals
     if material.passages and material.omitted_sources:
         guidance.append(_PARTIAL)
     text = _join(_context(seat, brief, material), *guidance, _question(brief))
-    message = Message("user", text, _images(seat, brief, material.passages))
+    lasting = len(_attachments(seat, brief, material))
+    message = Message("user", text, _images(seat, brief, material.passages), lasting)
     return Prompt(_system(seat, SOLO if alone else SEAT), (message,))
 
 
@@ -199,10 +200,15 @@ def _context(seat: Seat, brief: Brief, material: Material) -> str:
     attached = {passage.number for passage in brief.attached}
     messages = [section("message", turn.text, by=turn.author) for turn in material.history]
     return _join(
-        _sources(seat, brief, [p for p in material.passages if p.number in attached]),
+        _attachments(seat, brief, material),
         group("conversation", messages),
         _sources(seat, brief, [p for p in material.passages if p.number not in attached]),
     )
+
+
+def _attachments(seat: Seat, brief: Brief, material: Material) -> str:
+    attached = {passage.number for passage in brief.attached}
+    return _sources(seat, brief, [p for p in material.passages if p.number in attached])
 
 
 def _sources(seat: Seat, brief: Brief, passages: Sequence[Passage]) -> str:

@@ -18,6 +18,8 @@ class Message:
     role: Literal["user", "assistant"]
     text: str
     images: tuple[Image, ...] = ()
+    lasting: int = 0
+    """How many of the first characters a follow-up question will repeat."""
 
 
 @dataclass(frozen=True)

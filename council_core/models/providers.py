@@ -57,16 +57,14 @@ class Providers:
         """Streams into `reply`, or raises `ModelError`. The caller owns deadlines and retries.
 
         `cache_through` indexes the last message that another call shares with this one. Anthropic
-        charges a quarter more to cache a prefix, so nothing is cached without it.
+        charges a quarter more to cache a prefix, so without it only attachments are cached.
         """
         client = await self._client(model)
         from council_core.models.requests import as_messages, as_settings, visible_to
         from council_core.models.streaming import StreamedCall
 
         call = StreamedCall(model, visible_to(model, prompt), reply, self._secrets)
-        messages = as_messages(
-            call.prompt, cache_through if model.provider == "anthropic" else None
-        )
+        messages = as_messages(model, call.prompt, cache_through)
         pieces = call.stream(client, messages, as_settings(model, thinking))
         async with aclosing(pieces):
             async for piece in pieces:

@@ -25,28 +25,35 @@ def visible_to(model: Model, prompt: Prompt) -> Prompt:
     if model.sees_images:
         return prompt
     messages = (
-        Message(message.role, message.text + UNSEEN_IMAGES) if message.images else message
+        replace(message, text=message.text + UNSEEN_IMAGES, images=())
+        if message.images
+        else message
         for message in prompt.messages
     )
     return replace(prompt, messages=tuple(messages))
 
 
-def as_messages(prompt: Prompt, cache_through: int | None) -> list[ai.ModelMessage]:
+def as_messages(model: Model, prompt: Prompt, cache_through: int | None) -> list[ai.ModelMessage]:
+    """Anthropic caches only up to a marker. The others find a repeated prefix by themselves."""
     cached = None if cache_through is None else cache_through % len(prompt.messages)
     system = [ai.ModelRequest([ai.SystemPromptPart(prompt.system)])] if prompt.system else []
-    return [*system, *(_as_message(m, n == cached) for n, m in enumerate(prompt.messages))]
+    marks = model.provider == "anthropic"
+    return system + [
+        _as_message(message, message.lasting if marks else 0, marks and number == cached)
+        for number, message in enumerate(prompt.messages)
+    ]
 
 
-def _as_message(message: Message, ends_cache: bool) -> ai.ModelMessage:
+def _as_message(message: Message, lasting: int, ends_cache: bool) -> ai.ModelMessage:
     if message.role == "assistant":
         return ai.ModelResponse([ai.TextPart(message.text)])
-    extras: list[ai.UserContent] = [
-        ai.BinaryContent(image.data, media_type=image.media_type) for image in message.images
-    ]
+    parts: list[ai.UserContent] = [message.text[:lasting], ai.CachePoint()] if lasting else []
+    parts.append(message.text[lasting:])
+    parts += [ai.BinaryContent(each.data, media_type=each.media_type) for each in message.images]
     if ends_cache:
-        extras.append(ai.CachePoint())
+        parts.append(ai.CachePoint())
     # Plain text stays a string: some compatible servers reject a list of parts.
-    return ai.ModelRequest([ai.UserPromptPart([message.text, *extras] if extras else message.text)])
+    return ai.ModelRequest([ai.UserPromptPart(parts if parts[1:] else message.text)])
 
 
 def as_settings(model: Model, thinking: Thinking) -> ModelSettings:

@@ -182,7 +182,7 @@ class Attempts:
 
     def _shared_prefix(self, call: Call) -> int | None:
         """A seat's opening message comes again in its debate turn."""
-        return 0 if call.phase in (Phase.SEATS, Phase.DEBATE) and call.peers else None
+        return 0 if call.peers or call.phase is Phase.DEBATE else None
 
     def _timed_out(self, call: Call) -> Failure:
         depth = self._plan.depth

@@ -38,7 +38,9 @@ async def installed(peer: Peer, environments: Path) -> Path:
     python, done = folder / "bin/python", folder / "installed"
     if not done.exists():
         await output_of(sys.executable, "-m", "venv", folder)
-        await output_of(python, "-m", "pip", "install", "--quiet", peer.requirement, *peer.undeclared)
+        await output_of(
+            python, "-m", "pip", "install", "--quiet", peer.requirement, *peer.undeclared
+        )
         done.touch()
     return python
 

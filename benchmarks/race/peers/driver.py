@@ -41,7 +41,7 @@ def conclave(*, debate):
 
 
 def llm_council():
-    """No setting reaches its address or its streaming, so both are set in its modules."""
+    """It has an option to stream, which in this release always falls back to a whole reply."""
     os.environ.update(
         OPENROUTER_API_KEY="none",
         LLM_COUNCIL_MODELS=",".join(SEATS),
@@ -51,24 +51,16 @@ def llm_council():
         LLM_COUNCIL_MODEL_INTELLIGENCE="false",
         LLM_COUNCIL_DISCOVERY_ENABLED="false",
     )
-    from llm_council import gateway_adapter, openrouter
+    from llm_council import openrouter
     from llm_council.council import run_council_with_fallback
-    from llm_council.gateway import openrouter as gateway
 
-    openrouter.OPENROUTER_API_URL = gateway.OPENROUTER_API_URL = COMPLETIONS
-    gateway_adapter.USE_GATEWAY_LAYER = True
+    openrouter.OPENROUTER_API_URL = COMPLETIONS  # no setting reaches it
 
     async def ask(question, show):
-        def on_event(event):
-            if event.event == "synthesis.delta":
-                show(event.data["text"])
-
         result = await run_council_with_fallback(
             question,
             per_model_timeout=CALL_SECONDS,
             synthesis_deadline=3 * CALL_SECONDS,
-            on_event=on_event,
-            stream_synthesis=True,
         )
         show(result["synthesis"])
 
