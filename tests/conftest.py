@@ -1,3 +1,4 @@
+import gc
 from contextlib import asynccontextmanager
 
 import pytest
@@ -13,6 +14,12 @@ from tests.support.model_server import ModelServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Scanning the libraries for garbage, again and again, would take a seventh of the time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture
