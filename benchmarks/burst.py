@@ -41,7 +41,7 @@ KEYS = {
 }
 COLUMNS = (
     *("Deployment", "Answered", "Acknowledged, p50", "p99", "Last seat to lead, p50", "p95"),
-    *("First word over the floor, p50", "p95", "Extra calls", "CPU a run", "Peak memory, each"),
+    *("Whole answer over the floor, p50", "p95", "Extra calls", "CPU a run", "Peak memory, each"),
 )
 
 numbers = count()
@@ -70,7 +70,9 @@ class Burst:
         ]
 
     def row(self, script: Script) -> Row:
-        over = [r.first_word - script.floor(r.question.number) for r in self.results]
+        """Past Slack's 20 streams a minute an answer is posted whole, so its end is what counts."""
+        writing = script.answer_words / script.tokens_a_second[0]
+        over = [r.last_word - script.floor(r.question.number) - writing for r in self.results]
         return (
             self.title,
             f"{self.answered} of {len(self.results)}",

@@ -71,6 +71,15 @@ async def line_up(
     return asks
 
 
+async def try_out(name: str, ask: Ask, provider: Provider) -> None:
+    """A peer races only once it has shown that it answers, and from all three seats."""
+    question = Question(name, Weather.HEALTHY, WARM_UP.start)
+    (result,) = await time_all(ask, [question], 0)
+    result.calls = (await provider.calls()).get(question, [])
+    if result.seats_dropped or not result.is_answered:
+        raise SystemExit(f"{TITLES[name]} gave no answer from the three seats: {result.calls}")
+
+
 def schedule(options: Namespace, weather: Weather, name: str) -> tuple[range, float]:
     """Which questions a contestant gets, and how far apart."""
     if name == SLACK:
@@ -113,6 +122,7 @@ async def main(options: Namespace, folder: Path) -> None:
         asks = await line_up(options, provider, folder, stack)
         command = " ".join(["python -m benchmarks.race", *sys.argv[1:]])
         print(f"`{command}` on {hardware()}. {script}\n\n{METHOD}\n", flush=True)
+        await asyncio.gather(*(try_out(name, asks[name], provider) for name in asks.keys() & PEERS))
         if API in asks:
             title = f"Cold start: an empty database, and {titles[Weather.STALLS]}"
             await run(title, Weather.STALLS, {API: (WARM_UP, options.seconds_apart)}, len(WARM_UP))

@@ -10,6 +10,7 @@ import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from urllib.parse import urlsplit
 
 PEER, URL, *SEATS = sys.argv[1:]
@@ -42,7 +43,11 @@ def conclave(*, debate):
 
 def llm_council():
     """It has an option to stream, which in this release always falls back to a whole reply."""
+    gateways = {"providers": {"openrouter": {"enabled": True, "base_url": COMPLETIONS}}}
+    config = Path("llm_council.yaml").absolute()
+    config.write_text(json.dumps({"council": {"gateways": gateways}}))
     os.environ.update(
+        LLM_COUNCIL_CONFIG=str(config),
         OPENROUTER_API_KEY="none",
         LLM_COUNCIL_MODELS=",".join(SEATS),
         LLM_COUNCIL_CHAIRMAN=SEATS[0],
@@ -51,10 +56,7 @@ def llm_council():
         LLM_COUNCIL_MODEL_INTELLIGENCE="false",
         LLM_COUNCIL_DISCOVERY_ENABLED="false",
     )
-    from llm_council import openrouter
     from llm_council.council import run_council_with_fallback
-
-    openrouter.OPENROUTER_API_URL = COMPLETIONS  # no setting reaches it
 
     async def ask(question, show):
         result = await run_council_with_fallback(
