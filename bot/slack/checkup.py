@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bot.slack.web_api import Refused, Sender, Uncertain
 from council_core.errors import BadSetting
 from council_core.settings import Settings
+from council_core.store.columns import Json
 
 ESSENTIAL_SCOPES = ("app_mentions:read", "chat:write", "users:read")
 SCOPES = (
@@ -38,7 +39,7 @@ class Installation:
     enterprise_id: str | None
     url: str
     bot_user_id: str
-    bot_id: str
+    bot_id: str | None
     bot_name: str
     missing_scopes: tuple[str, ...]
 
@@ -51,6 +52,10 @@ class Installation:
 
     def link_to(self, channel: str, ts: str) -> str:
         return f"{self.url}archives/{channel}/p{ts.replace('.', '')}"
+
+    def wrote(self, message: Json) -> bool:
+        by_our_bot = self.bot_id is not None and message.get("bot_id") == self.bot_id
+        return by_our_bot or message.get("user") == self.bot_user_id
 
 
 async def examine(settings: Settings) -> Installation:
@@ -90,12 +95,12 @@ async def identify(sender: Sender, settings: Settings) -> Installation:
     granted = identity.headers.get("x-oauth-scopes", ",".join(SCOPES)).replace(",", " ").split()
     installation = Installation(
         team_id=identity["team_id"],
-        team_name=identity["team"],
+        team_name=identity["team"] or identity["team_id"],
         enterprise_id=identity["enterprise_id"],
-        url=identity["url"],
+        url=identity["url"] or "https://slack.com/",
         bot_user_id=identity["user_id"],
         bot_id=identity["bot_id"],
-        bot_name=identity["user"],
+        bot_name=identity["user"] or "council",
         missing_scopes=tuple(scope for scope in SCOPES if scope not in granted),
     )
     if set(installation.missing_scopes) & set(ESSENTIAL_SCOPES):

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 from pydantic import BaseModel
 
+from bot.slack.web_api import Refused
 from council_core.runs.claim import RENEWAL_SECONDS, Superseded
 from council_core.runs.inbox import Inbox, Taken
 from council_core.store import Database, DatabaseAway
@@ -58,13 +59,19 @@ class Desk:
     async def _work(self, taken: Taken) -> None:
         """A job that fails is taken up again when its lease has run out."""
         try:
-            if taken.epoch < _MOST_TRIES:
-                await self._do(taken)
-            else:
-                log.error("Gave up on %s", taken.key)
+            await self._attempt(taken)
             await self.inbox.close(taken)
         except Superseded:
             self.inbox.let_go(taken)
         except Exception:
             self.inbox.let_go(taken)
             raise
+
+    async def _attempt(self, taken: Taken) -> None:
+        if taken.epoch >= _MOST_TRIES:
+            log.error("Gave up on %s", taken.key)
+            return
+        try:
+            await self._do(taken)
+        except Refused as refusal:
+            log.error("Gave up on %s. %s", taken.key, refusal)

@@ -56,7 +56,7 @@ class Directory:
         except Refused as refusal:
             if refusal.error not in ("user_not_found", "user_not_visible"):
                 raise
-            user = {"id": slack_id}
+            user = {"id": slack_id, "is_stranger": True}
         person = (await self.update([user]))[0]
         if person.is_member and self.group_handles:
             self.notice_groups()
@@ -88,7 +88,11 @@ class Directory:
         )
 
     async def direct_channel(self, slack_id: str) -> str:
-        return str((await self._sender.call("conversations.open", users=slack_id))["channel"]["id"])
+        """Or else the person's own id, which will do for a first post."""
+        with suppress(Refused):
+            opened = await self._sender.call("conversations.open", users=slack_id)
+            return str(opened["channel"]["id"])
+        return slack_id
 
     async def can_see(self, person: Person, channel_id: str) -> bool:
         with suppress(NotFound, Refused):
@@ -106,19 +110,18 @@ class Directory:
         self.notice_groups()
 
     async def _read_groups(self) -> None:
+        groups: list[Json] = []
         try:
             listing = await self._sender.call("usergroups.list", include_users=True)
+            groups += listing["usergroups"] or ()
         except Refused as refusal:  # a free plan has none
             log.debug("No user groups: %s", refusal)
-            groups = []
-        else:
-            groups = listing["usergroups"]
         await self._people.set_groups({each["id"]: set(each.get("users", ())) for each in groups})
         self.group_handles = {each["id"]: each["handle"] for each in groups}
 
     def _profile(self, user: Json) -> Profile:
         home, details = self._installation, user.get("profile") or {}
-        is_ours = user.get("team_id") == home.team_id
+        is_ours = user.get("team_id", home.team_id) == home.team_id
         enterprise_id = (user.get("enterprise_user") or {}).get("enterprise_id")
         is_sibling = bool(enterprise_id) and enterprise_id == home.enterprise_id
         barred = ("deleted", "is_bot", "is_restricted", "is_ultra_restricted", "is_stranger")
@@ -135,4 +138,8 @@ class Directory:
 
 
 def is_direct(channel_id: str) -> bool:
-    return channel_id.startswith("D")
+    return channel_id.startswith("D") or is_person(channel_id)
+
+
+def is_person(slack_id: str) -> bool:
+    return slack_id.startswith(("U", "W"))

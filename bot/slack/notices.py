@@ -60,7 +60,7 @@ async def _was_posted(workspace: Workspace, channel: str, tag: Json) -> bool:
         history = await workspace.sender.call(
             "conversations.history", channel=channel, include_all_metadata=True
         )
-        return any(message.get("metadata") == tag for message in history["messages"])
+        return any(message.get("metadata") == tag for message in history["messages"] or ())
     return False
 
 

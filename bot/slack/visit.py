@@ -21,6 +21,7 @@ BROKEN = "Something went wrong in Council. Its log has the details."
 _VALUE_KEYS = (
     "value",
     "files",
+    "selected_value",
     "selected_user",
     "selected_users",
     "selected_conversation",
@@ -84,16 +85,22 @@ class Visit:
     def entered(self, name: str) -> Any:
         """What a field holds: text, ids or files, or the values of the options chosen."""
         blocks = self.view.get("state", {}).get("values", {}).values()
-        held: Json = next((block[name] for block in blocks if name in block), {})
+        held = next((block[name] for block in blocks if name in block), None) or self._initial(name)
         if "selected_options" in held:
             return [option["value"] for option in held["selected_options"]]
         held = held.get("selected_option") or held
         return next((held[key] for key in _VALUE_KEYS if key in held), None)
 
+    def _initial(self, name: str) -> Json:
+        """After `views.update`, Slack can leave out a field that nobody has touched."""
+        elements = (block.get("element", {}) for block in self.view.get("blocks", ()))
+        element: Json = next((each for each in elements if each.get("action_id") == name), {})
+        return {key.replace("initial_", "selected_"): value for key, value in element.items()}
+
     async def show(self, page: Page) -> None:
         """A typed command gets a message. A click, or a form, gets a modal."""
         if self.view.get("type") == "modal":
-            await self.replace(self.view["id"], page)
+            await self._replace(self.view["id"], page)
         elif self.is_typed and not page.form:
             await self.say(page.as_message())
         elif self.trigger_id:
@@ -105,10 +112,24 @@ class Visit:
     async def open(self, page: Page) -> None:
         """On top of the modal that is open, if one is."""
         method = "views.push" if self.view.get("type") == "modal" else "views.open"
-        await self.workspace.sender.send(method, trigger_id=self.trigger_id, view=page.as_modal())
+        view = page.as_modal()
+        try:
+            await self.workspace.sender.send(method, trigger_id=self.trigger_id, view=view)
+        except Refused as refusal:
+            if refusal.error == "expired_trigger_id":
+                raise CouncilError("That took too long to open. Try it again.") from None
+            raise
 
-    async def replace(self, view_id: str, page: Page) -> None:
-        await self.workspace.sender.call("views.update", view_id=view_id, view=page.as_modal())
+    def redraw_below(self, page: Page) -> None:
+        """The modal that comes back into view when this form closes."""
+        self.workspace.background.start(self._replace(self.view["previous_view_id"], page))
+
+    async def _replace(self, view_id: str, page: Page) -> None:
+        try:
+            await self.workspace.sender.call("views.update", view_id=view_id, view=page.as_modal())
+        except Refused as refusal:
+            if refusal.error != "not_found":  # it has been closed
+                raise
 
 
 async def tell(

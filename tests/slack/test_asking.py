@@ -90,6 +90,7 @@ async def test_a_flag_is_read_as_people_type_it(app, slack, models, text, preset
         "List the risks in this contract",
         "Create a pricing policy for resellers",
         "Update default payment terms for new contracts",
+        "Presets or one model for contracts",
         "help me decide on a refund",
         "Thanks, but what about Canada?",
     ],

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from council_core.access import admins
+from tests.fake_slack.chatting import OTHER_BOT
 from tests.support.council import MERGED, Script, calls, model_sections
 from tests.support.files import pdf_of, png
 from tests.support.model_server import Says, Stalls
@@ -218,3 +219,24 @@ async def test_the_shortcut_asks_about_any_message(app, slack, models, has_the_a
     prompt = last_seat(models).text
     for words in (text, "Colleague", "List price 900", "Should we agree?"):
         assert prompt.count(words) == 1
+
+
+async def test_a_question_that_was_refused_can_be_put_right_in_its_thread(app, slack, models):
+    first = await slack.mention("--council=defualt Can Acme have a refund?")
+    await slack.settled(first, "problem")
+    await slack.settled(await slack.mention("Sorry, try again", thread=first))
+    assert last_seat(models).text.count("Can Acme have a refund?") == 1
+
+
+async def test_what_an_app_says_in_blocks_reaches_the_seats(app, slack, models):
+    def words(text):
+        return {"type": "mrkdwn", "text": text}
+
+    blocks = [
+        {"type": "section", "text": words("Acme asks for 40%"), "fields": [words("Due Friday")]},
+        {"type": "context", "elements": [words("Renewal")]},
+    ]
+    other = slack.users.setdefault(OTHER_BOT.id, OTHER_BOT)
+    alert = await slack.say(other, slack.general, "New deal", blocks=blocks)
+    await slack.settled(await slack.mention("Should we agree?", thread=alert))
+    assert "New deal\nAcme asks for 40%\nDue Friday\nRenewal" in last_seat(models).text

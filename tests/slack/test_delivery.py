@@ -133,7 +133,8 @@ async def test_a_post_that_fails_lands_once(app, slack, slot, fault):
 async def test_markdown_that_slack_refuses_arrives_as_plain_text(app, slack):
     slack.fail("chat.startStream", "not_allowed", times=None)
     is_markdown = lambda call: call["blocks"][0]["type"] == "markdown"  # noqa: E731
-    slack.fail("chat.postMessage", "invalid_blocks", times=None, when=is_markdown)
+    for method in ("chat.postMessage", "chat.update"):
+        slack.fail(method, "invalid_blocks", times=None, when=is_markdown)
     await slack.settled(question := await slack.mention())
     assert slack.in_slot(question, "answer")[0].shown == MERGED
 
@@ -269,3 +270,17 @@ async def test_any_replica_takes_any_click(start, slack, models):
             await slack.press(slack.asker, card, "Read response", f"As {name} sees it", nth)
 
     assert len(slack.replies(question)) == 3
+
+
+async def test_progress_that_cannot_be_edited_is_not_left_spinning(app, slack):
+    slack.fail("chat.update", "edit_window_closed", times=None)
+    await slack.settled(question := await slack.mention())
+    assert slack.answer_to(question) == MERGED
+
+
+async def test_an_answer_stays_when_slack_refuses_what_follows_it(app, slack):
+    is_card = lambda call: call["metadata"]["event_payload"]["slot"] == "card"  # noqa: E731
+    slack.fail("chat.postMessage", "message_limit_exceeded", when=is_card)
+    progress = await slack.reply(question := await slack.dm(), "progress")
+    await slack.until(lambda: "message_limit_exceeded" in progress.shown)
+    assert slack.answer_to(question) == MERGED

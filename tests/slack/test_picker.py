@@ -116,3 +116,34 @@ async def test_presets_are_saved_renamed_updated_and_deleted_in_place(app, slack
     await slack.press(slack.asker, picker, "Delete", 'Deleted "Deals"')
     await slack.press(slack.asker, picker, "Undo", 'Restored "Deals"')
     assert picker.value("question") == "Half typed"
+
+
+async def test_a_window_that_opens_too_late_says_so(app, slack):
+    slack.fail("views.open", "expired_trigger_id")
+    assert "Try it again" in (await slack.slash()).shown
+
+
+async def test_a_picker_sent_before_it_is_redrawn_keeps_the_choice(app, slack):
+    picker = await slack.slash(channel=slack.dm_with(slack.asker))
+    await slack.select(slack.asker, picker, "model", "beta")
+    slack.may_reject.add("not_found")
+    slack.delay("views.update", 0.3)
+    await slack.select(slack.asker, picker, "mode", "Off")
+    await slack.submit(slack.asker, picker)
+
+    await slack.direct(slack.asker, "Your DM now uses beta alone")
+    await slack.until(lambda: slack.rejected)
+    await slack.slash("help")
+    assert slack.calls_to("views.push") == []
+
+
+async def test_a_preset_deleted_just_after_sending_is_named_in_the_thread(app, slack):
+    await app.presets.create(admins(), "legal", ["beta", "gamma"])
+    picker = await slack.slash("--council=legal Can we refund?")
+    slack.delay("chat.postMessage", 0.5)
+    await slack.submit(slack.asker, picker)
+    await app.presets.delete(admins(), "legal")
+    slack.recover()
+
+    (root,) = await slack.until(lambda: slack.messages(slack.general))
+    assert '"legal" was deleted' in (await slack.settled(root, "problem")).shown

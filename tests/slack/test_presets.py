@@ -39,6 +39,8 @@ async def test_presets_are_managed_by_typing(app, slack):
         ("credits grant 500", "Only an admin"),
         ("new", "each thread is a conversation"),
         ("help", "--council=NAME"),
+        ("--help", "--council=NAME"),
+        ("knowledge create Legal docs", "with quotes around"),
     ],
 )
 async def test_a_mistaken_command_says_what_to_do(app, slack, text, reply):
@@ -78,6 +80,12 @@ async def test_a_form_keeps_what_was_entered_through_a_clash(app, slack):
     slack.type(form, "name", "Pricing")
     await slack.submit(slack.asker, form)
     assert await members_of(app, "pricing") == ["alpha", "gamma"]
+
+
+async def test_a_name_of_80_characters_with_emoji_can_be_edited(app, slack):
+    name = "🚀" + "n" * 79
+    created = await slack.slash(f"create {name} alpha beta")
+    assert (await slack.press(slack.asker, created, "Edit", "Edit preset")).value("name") == name
 
 
 async def test_two_people_editing_at_once_lose_nothing(app, slack):

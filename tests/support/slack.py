@@ -116,5 +116,11 @@ async def running_app(slack, home, models_url, database_url=None, *, socket=True
             await slack.connected(sockets + 1)
         else:
             slack.deliver_over_http(f"{server.url}/slack/events")
-        await slack.until(lambda: len(slack.calls_to("usergroups.list")) > syncs)
+        # Groups are read at the start, and again once the people are stored.
+        await slack.until(
+            lambda: (
+                len(slack.calls_to("usergroups.list")) > syncs + 1
+                or any(call.error for call in slack.calls_to("users.list"))
+            )
+        )
         yield server

@@ -88,9 +88,10 @@ class _Part:
             await self._append(text, rest)
         elif time.monotonic() > self._edited_at + EDIT_SECONDS:
             await self._stop_stream()
-            self._edited_at = time.monotonic()
-            is_edited = await self._reply.edit_if_spare(self._slot, _message(text))
-            self._shown = text if is_edited else None
+            self._shown, self._edited_at = None, time.monotonic()
+            with suppress(Refused):
+                if await self._reply.edit_if_spare(self._slot, _message(text)):
+                    self._shown = text
         return text == self._shown
 
     async def finish(self, text: str) -> None:

@@ -1,7 +1,6 @@
 """Shows a run in its thread: progress, then the answer, then the card."""
 
 import asyncio
-import logging
 import time
 from contextlib import aclosing, suppress
 
@@ -13,12 +12,11 @@ from bot.slack.directory import is_direct
 from bot.slack.views import progress
 from bot.slack.views.card import card_of
 from bot.slack.views.kit import Message
+from bot.slack.visit import tell
 from bot.slack.web_api import NoLongerWanted, Refused, Uncertain, Urgency
 from bot.slack.workspace import Workspace
 from council_core.runs.snapshot import Problem, Snapshot, State
 from council_core.tasks import together, wait_for
-
-log = logging.getLogger(__name__)
 
 PROGRESS, CARD, PROBLEM = "progress", "card", "problem"
 
@@ -53,19 +51,16 @@ class Delivery:
             return
         # Slack shows an ephemeral reply only in a thread that is already there.
         has_thread = self._asked.thread_ts or self._reply.ts(PROGRESS)
+        thread_ts = record.thread_ts if has_thread else None
         with suppress(Refused, Uncertain):
-            await self._workspace.sender.send(
-                "chat.postEphemeral",
-                channel=record.channel,
-                thread_ts=record.thread_ts if has_thread else None,
-                user=self._asked.user,
-                **message.as_json(),
-            )
+            await tell(self._workspace, self._asked.user, message, record.channel, thread_ts)
 
     async def collapse(self, line: Message) -> None:
         if self._reply.ts(PROGRESS):
-            with suppress(Refused):  # someone has deleted it
+            try:
                 await self._reply.edit(PROGRESS, line)
+            except Refused:  # a workspace can limit edits, and it must not go on spinning
+                await self._reply.remove(PROGRESS)
 
     async def _progress(self, feed: Feed) -> None:
         def is_wanted() -> bool:
@@ -81,6 +76,10 @@ class Delivery:
                 shown = run
         self._progress_is_up.set()
         await self._tell_who_sat_out(await feed.until(lambda now: now.phase))
+        with suppress(Refused):  # every later edit would be refused too
+            await self._keep_up(feed, shown)
+
+    async def _keep_up(self, feed: Feed, shown: Snapshot | None) -> None:
         while self._reply.ts(PROGRESS) and not (run := await self._news(feed, shown)).is_over:
             if await self._reply.edit_if_spare(PROGRESS, progress.running(run)):
                 shown = run

@@ -6,6 +6,7 @@ from contextlib import suppress
 from bot.slack import files
 from bot.slack.asking.jobs import Asked, Ingestion, Opening, Withdrawal
 from bot.slack.asking.reply import QuestionGone, Reply
+from bot.slack.directory import is_direct
 from bot.slack.views.kit import Message, context, paragraphs
 from bot.slack.web_api import Refused, Uncertain
 from bot.slack.workspace import Workspace
@@ -36,14 +37,21 @@ async def open_thread(workspace: Workspace, taken: Taken, job: Opening) -> None:
         await reply.put("question", Message(composed.question, blocks))
     except (QuestionGone, Refused):
         await reply.remove("question")
-        if job.channel != (direct := await workspace.directory.direct_channel(job.user)):
+        if not is_direct(job.channel):
+            direct = await workspace.directory.direct_channel(job.user)
             moved = {"channel": direct, "thread_ts": None, "shared_outside": False}
             await workspace.desk.accept(f"{taken.key}:moved", job.model_copy(update=moved))
         return
-    asked = Asked(ts=str(reply.ts("question")), **job.model_dump(exclude={"kind", "pick"}))
+    posted = {"channel": reply.record.channel, "ts": reply.ts("question")}
+    asked = Asked(**job.model_dump(exclude={"kind", "pick"}) | posted)
     if job.pick:
         person = await workspace.directory.person(job.user)
-        await workspace.services.conversations.pick(person, asked.key, job.pick)
+        try:
+            await workspace.services.conversations.pick(person, asked.key, job.pick)
+        except DatabaseAway:
+            raise
+        except CouncilError:  # it has lapsed since the form was sent, and the run will say how
+            asked.composed = composed.model_copy(update={"choice": job.pick})
     await workspace.desk.accept(asked.key, asked)
 
 

@@ -1,12 +1,13 @@
 """Gathers what goes with a question: its files and tables, and the thread around it."""
 
 import asyncio
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from bot.slack import files
-from bot.slack.asking.delivery import CARD
-from bot.slack.asking.jobs import Asked, time_of
-from bot.slack.asking.reply import slot_of
+from bot.slack.asking.delivery import CARD, PROBLEM
+from bot.slack.asking.jobs import Asked, key_of, time_of
+from bot.slack.asking.tags import tag_of
 from bot.slack.text.typed import mentioned_users, pasted_tables, plain_text
 from bot.slack.web_api import Refused
 from bot.slack.workspace import Workspace
@@ -42,7 +43,7 @@ async def attachments_of(workspace: Workspace, message: Json) -> list[Attached]:
 
 
 async def thread_before(workspace: Workspace, asked: Asked) -> Thread:
-    """What people said there. Questions to the council, and its answers, are in its history."""
+    """What people said there. Questions that were answered are in the council's own history."""
     try:
         messages = await _messages_before(workspace, asked)
     except Refused as refusal:
@@ -54,13 +55,16 @@ async def thread_before(workspace: Workspace, asked: Asked) -> Thread:
 
     unseen: list[Json] = []
     said: list[Json] = []
+    tags = {message["ts"]: tag_of(message) or ("", "") for message in messages}
+    unanswered = {job for job, slot in tags.values() if slot == PROBLEM}
     for message in messages:
-        if message.get("bot_id") == home.bot_id:
-            if slot_of(message) == CARD:
+        if home.wrote(message):
+            if tags[message["ts"]][1] == CARD:
                 unseen.clear()  # the run that it belongs to stored their files
         elif message.get("subtype") != "tombstone":
             unseen.append(message)
-            if home.bot_user_id not in mentioned_users(message.get("text", "")):
+            is_to_us = home.bot_user_id in mentioned_users(message.get("text", ""))
+            if not is_to_us or key_of(asked.channel, message["ts"]) in unanswered:
                 said.append(message)
     thread.remarks = await remarks_of(workspace, said)
 
@@ -97,9 +101,20 @@ def shared_messages(message: Json) -> list[Json]:
 
 
 def _text_of(message: Json) -> str:
-    """Apps often put what they have to say in attachments."""
-    extras = (each.get("text") or each.get("fallback") for each in message.get("attachments") or ())
-    return "\n".join(filter(None, [message.get("text"), *extras]))
+    """Apps often put what they have to say in blocks or attachments, and a summary in `text`."""
+    lines = []
+    for part in [message, *(message.get("attachments") or ())]:
+        laid_out = _texts_in(part.get("blocks") or ()) if "bot_id" in message else ()
+        lines += [part.get("text") or part.get("fallback"), *laid_out]
+    return "\n".join(dict.fromkeys(filter(None, lines)))
+
+
+def _texts_in(nodes: Iterable[Json]) -> Iterator[str]:
+    for node in nodes:
+        if node.get("type") != "actions":
+            text = node.get("text", "")
+            yield text if isinstance(text, str) else text.get("text", "")
+            yield from _texts_in([*node.get("fields", ()), *node.get("elements", ())])
 
 
 async def _messages_before(workspace: Workspace, asked: Asked) -> list[Json]:

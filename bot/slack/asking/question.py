@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -14,6 +13,7 @@ from bot.slack.asking.delivery import PROGRESS, Delivery
 from bot.slack.asking.jobs import Asked, Composed, place_of
 from bot.slack.asking.reply import QuestionGone, Reply
 from bot.slack.directory import is_direct
+from bot.slack.text.courtesy import is_pleasantry
 from bot.slack.text.typed import Typed, mentioned_users, read_typed
 from bot.slack.views import progress
 from bot.slack.views.kit import Message, section
@@ -40,10 +40,6 @@ Recognise = Callable[[Visit, Typed], Awaitable[Callable[[], Awaitable[None]] | N
 
 ABOUT_THE_FILES = "What should I know about what is attached?"
 
-_COURTESY = re.compile(
-    r":[\w+-]+:|\b(?:(?:many )?thanks(?: all| again)?|thank you|thx|ty|cheers|a lot|ok|okay"
-    r"|(?:so|very) much|great|perfect|nice|cool|got it|makes sense|that helps|merci|danke)\b"
-)
 _turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
 
@@ -54,7 +50,7 @@ class Question:
         self._workspace, self._taken, self._asked = workspace, taken, asked
         self._recognise = recognise
         self._runs = workspace.services.runs
-        self._reply = Reply(workspace, taken, asked.channel, asked.root_ts)
+        self._reply = Reply(workspace, taken, asked.channel, asked.root_ts, asked.ts)
         self._delivery = Delivery(workspace, asked, self._reply)
 
     async def answer(self) -> None:
@@ -64,13 +60,19 @@ class Question:
             except Refused as refusal:
                 await self._move_to_direct_message(refusal)
                 await self._answer()
-        except (QuestionGone, NoSuchRun, Refused) as cause:
-            log.info("The reply to %s has nowhere to go: %r", self._asked.key, cause)
-            await self._withdraw()
+        except (QuestionGone, NoSuchRun):
+            await self._stop_run()
+            for slot in list(self._reply.record.slots):
+                await self._reply.remove(slot)
+        except Refused as refusal:
+            log.warning("The reply to %s has nowhere to go. %s", self._asked.key, refusal)
+            await self._stop_run()
+            await self._delivery.collapse(progress.in_a_line(str(refusal)))
         except (CouncilError, Superseded):
             raise
         except Exception:
             log.exception("The reply to %s broke", self._asked.key)
+            await self._stop_run()
             await self._delivery.refuse(Problem.of(Broken(BROKEN)))
             await self._delivery.collapse(progress.in_a_line("No answer"))
 
@@ -117,7 +119,7 @@ class Question:
         visit.files = event.get("files", [])
         if command := await self._recognise(visit, typed):
             await self._obey(command)
-        elif not _is_pleasantry(typed.text):
+        elif not is_pleasantry(typed.text):
             return Composed(question=typed.text, choice=choice)
         return None
 
@@ -172,13 +174,7 @@ class Question:
         await self._reply.post("moved", Message("A reply from Council", [section(why)]))
         record.thread_ts = self._reply.ts("moved")
 
-    async def _withdraw(self) -> None:
+    async def _stop_run(self) -> None:
         if self._taken.run_id:
             with suppress(NoSuchRun):
                 await self._runs.signal(self._taken.run_id, Signal.STOP, admins())
-        for slot in list(self._reply.record.slots):
-            await self._reply.remove(slot)
-
-
-def _is_pleasantry(text: str) -> bool:
-    return not re.search(r"[\w?]", _COURTESY.sub("", text.casefold()))

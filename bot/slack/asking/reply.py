@@ -5,13 +5,14 @@ intent with no `ts` is looked up in Slack before anything is posted again.
 """
 
 import asyncio
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel
 
+from bot.slack.asking import tags
+from bot.slack.directory import is_person
 from bot.slack.views.kit import Message
 from bot.slack.web_api import NoLongerWanted, Refused, Uncertain, Urgency
 from bot.slack.web_api.sender import RETRY_PAUSES, retrying
@@ -20,9 +21,7 @@ from council_core.runs.claim import Superseded
 from council_core.runs.inbox import Taken
 from council_core.store.columns import Json
 
-_EVENT_TYPE = "council_reply"
 _BAD_BLOCKS = ("invalid_blocks", "msg_blocks_too_long", "msg_too_long")
-_WORD = re.compile(r"[^\W_]+")
 
 
 class QuestionGone(Exception):
@@ -47,18 +46,23 @@ class Record(BaseModel):
 
 class Reply:
     def __init__(
-        self, workspace: Workspace, taken: Taken, channel: str, thread_ts: str | None
+        self,
+        workspace: Workspace,
+        taken: Taken,
+        channel: str,
+        thread_ts: str | None,
+        after_ts: str = "0",
     ) -> None:
         self.record = Record(**{"channel": channel, "thread_ts": thread_ts} | taken.progress)
         self._sender, self._inbox = workspace.sender, workspace.desk.inbox
-        self._bot_id, self._taken = workspace.installation.bot_id, taken
+        self._home, self._taken, self._after = workspace.installation, taken, float(after_ts)
         self._saving = asyncio.Lock()
 
     def ts(self, slot: str) -> str | None:
         return self.record.slots[slot].ts if slot in self.record.slots else None
 
     def tag(self, slot: str) -> Json:
-        return {"event_type": _EVENT_TYPE, "event_payload": {"job": self._taken.key, "slot": slot}}
+        return tags.tag(self._taken.key, slot)
 
     async def address(self, slot: str) -> Json:
         """Where to send a change, once it is sure that the job is still ours."""
@@ -107,8 +111,7 @@ class Reply:
         if slot in self.record.slots and await self._look_up(slot):
             return
         is_stream = method == "chat.startStream"
-        first_words = _WORD.findall(text[:200])[:3]
-        self.record.slots[slot] = Slot(is_streaming=is_stream, first_words=first_words)
+        self.record.slots[slot] = Slot(is_streaming=is_stream, first_words=tags.first_words(text))
         await self.save()
         where: Json = {"channel": self.record.channel, "thread_ts": self.record.thread_ts}
         try:
@@ -117,17 +120,19 @@ class Reply:
             del self.record.slots[slot]
             raise
         self.record.slots[slot] = Slot(ts=receipt["ts"], is_streaming=is_stream)
+        if is_person(self.record.channel):  # edits need the DM's own id
+            self.record.channel = receipt["channel"]
         await self._keep(slot)
         posted = receipt["message"]
         if self.record.thread_ts and posted and "thread_ts" not in posted:
-            raise QuestionGone  # Slack puts such a reply at the top of the channel
+            await self._require_in_thread(receipt["ts"])
 
     async def edit(self, slot: str, message: Message, urgency: Urgency = Urgency.USUAL) -> None:
         address = await self.address(slot)
         await self._sender.call("chat.update", urgency=urgency, **address, **message.as_json())
 
     async def edit_if_spare(self, slot: str, message: Message) -> bool:
-        with suppress(Refused, Uncertain):
+        with suppress(Uncertain):
             address = await self.address(slot)
             return bool(await self._sender.spare("chat.update", **address, **message.as_json()))
         return False
@@ -155,12 +160,22 @@ class Reply:
                 )
             raise
 
+    async def _require_in_thread(self, ts: str) -> None:
+        """Slack puts a reply to a deleted message at the top of the channel."""
+        if not any(each["ts"] == ts and "thread_ts" in each for each in await self._recent()):
+            raise QuestionGone
+
     async def _look_up(self, slot: str) -> bool:
         intent, record = self.record.slots[slot], self.record
         known = {each.ts for each in record.slots.values()}
+        place = (self._taken.key, slot)
         for message in reversed(await self._recent()):
-            is_unclaimed = message.get("bot_id") == self._bot_id and message["ts"] not in known
-            if is_unclaimed and self._fills(message, slot):
+            is_new = float(message["ts"]) > self._after and message["ts"] not in known
+            if (
+                is_new
+                and self._home.wrote(message)
+                and tags.fills(message, place, intent.first_words)
+            ):
                 record.slots[slot] = Slot(ts=message["ts"], is_streaming=intent.is_streaming)
                 if record.thread_ts and "thread_ts" not in message:
                     raise QuestionGone
@@ -168,26 +183,5 @@ class Reply:
         del record.slots[slot]
         return False
 
-    def _fills(self, message: Json, slot: str) -> bool:
-        if "metadata" in message:
-            return bool(message["metadata"] == self.tag(slot))
-        words = _WORD.findall(message.get("text", "")[:1000])
-        return "files" not in message and set(self.record.slots[slot].first_words) <= set(words)
-
     async def _recent(self) -> list[Json]:
-        """The thread, or the channel's top level if there is none. Empty if they are closed."""
-        asked = {"channel": self.record.channel, "include_all_metadata": True}
-        if thread_ts := self.record.thread_ts:
-            pages = self._sender.pages("conversations.replies", "messages", ts=thread_ts, **asked)
-            with suppress(Refused):
-                return [each async for page in pages for each in page if each["ts"] != thread_ts]
-        with suppress(Refused):
-            history = await self._sender.call("conversations.history", **asked)
-            return [each for each in history["messages"] if "metadata" in each]
-        return []
-
-
-def slot_of(message: Json) -> str | None:
-    """The slot that one of our messages fills."""
-    slot: str | None = message.get("metadata", {}).get("event_payload", {}).get("slot")
-    return slot
+        return await tags.recent(self._sender, self.record.channel, self.record.thread_ts)

@@ -12,6 +12,7 @@ from bot.slack.views.kit import Page
 from bot.slack.views.presets import NAME
 from bot.slack.visit import Visit, blame
 from council_core.access import Audience, require_owner
+from council_core.errors import Conflict
 from council_core.names import MAX_NAME_CHARACTERS, checked_name
 from council_core.roster.agents import AgentFields
 from council_core.roster.choice import check_size
@@ -82,7 +83,7 @@ async def create_council(visit: Visit) -> None:
     page = views.behavior_form(
         visit.state["behavior"], visit.state["model"], council, is_council=True
     )
-    visit.workspace.background.start(visit.replace(visit.view["previous_view_id"], page))
+    visit.redraw_below(page)
 
 
 @routes.form(Form.BEHAVIOR)
@@ -122,6 +123,9 @@ async def _managed(visit: Visit, handle: str) -> Agent:
 
 async def _change(visit: Visit, **fields: Unpack[AgentFields]) -> Agent:
     state = visit.state
-    return await visit.services.agents.change(
-        visit.person, state["handle"], state["version"], **fields
-    )
+    try:
+        return await visit.services.agents.change(
+            visit.person, state["handle"], state["version"], **fields
+        )
+    except Conflict as conflict:
+        raise Conflict(f"{conflict} Copy what you typed, and open this form again.") from None

@@ -10,10 +10,11 @@ from bot.slack.listeners.routes import Verb
 from bot.slack.text.typed import Typed, split_words
 from bot.slack.views.kit import Message
 from bot.slack.visit import Visit
-from council_core.errors import BadInput, CouncilError, did_you_mean
+from council_core.errors import BadInput, CouncilError, did_you_mean, near_match
 from council_core.roster.choice import Choice
 
 _GREETING = re.compile(r"\W*(?:(?:hi|hello|hey|help)(?: there)?\W*)?", re.IGNORECASE)
+_STYLED = re.compile(r"([`*_]{1,3})(.+)\1")
 _LONGEST_COMMAND = 1000
 _FEWEST_WORDS_OF_A_QUESTION = 4
 
@@ -21,15 +22,13 @@ _FEWEST_WORDS_OF_A_QUESTION = 4
 async def run_typed(visit: Visit, typed: Typed) -> None:
     """What follows `/council`. With nothing, or with a question, that opens the picker."""
     visit.choice = Choice.from_flags(typed.flags)
-    first, *others = typed.text.casefold().split() or ["pick"]
-    hint = did_you_mean(first, ROUTES.verbs)
-    is_question = typed.text.endswith("?") or (
-        len(others) + 1 >= _FEWEST_WORDS_OF_A_QUESTION and not hint
-    )
-    if is_question:
+    text = _unwrapped(typed.text)
+    if text and _GREETING.fullmatch(text):
+        await run_words(visit, ["help"])
+    elif text.endswith("?") or await _reads_as_a_question(visit, text.split()):
         await open_picker(visit, typed.text)
     else:
-        await run_words(visit, split_words(typed.text) or [first])
+        await run_words(visit, split_words(text) or ["pick"])
 
 
 async def run_words(visit: Visit, words: list[str]) -> None:
@@ -42,16 +41,17 @@ async def run_words(visit: Visit, words: list[str]) -> None:
         hint = did_you_mean(typed, ROUTES.verbs)
         raise BadInput(f'There is no command "{typed}".{hint} "help" lists them all.')
     if not verb.takes(arguments):
-        raise BadInput(f"Write it as: /council {verb.usage}")
+        quotes = ", with quotes around a name that has spaces" * (len(arguments) > 1)
+        raise BadInput(f"Write it as: /council {verb.usage}{quotes}")
     await verb.run(visit, *arguments)
 
 
 async def recognise(visit: Visit, typed: Typed) -> Callable[[], Awaitable[None]] | None:
     """A message is a question unless it can only be a command: "List the risks" is a question."""
     visit.choice = Choice.from_flags(typed.flags)
-    text = typed.text
-    if len(text) > _LONGEST_COMMAND:
+    if len(typed.text) > _LONGEST_COMMAND:
         return None
+    text = _unwrapped(typed.text)
     if _GREETING.fullmatch(text) and not visit.files:
         return partial(_run_or_refuse, visit, ["help"])
     try:
@@ -59,11 +59,26 @@ async def recognise(visit: Visit, typed: Typed) -> Callable[[], Awaitable[None]]
     except BadInput:
         return None
     verb, arguments = _verb_in(words)
-    if verb is None or "\n" in text or text.endswith("?") or not verb.takes(arguments):
+    if verb is None or "\n" in text or text.endswith("?"):
         return None
-    if arguments and not (await verb.fits(visit, arguments) if verb.fits else " " in verb.name):
-        return None
-    return partial(_run_or_refuse, visit, words)
+    return partial(_run_or_refuse, visit, words) if await verb.is_meant(visit, arguments) else None
+
+
+async def _reads_as_a_question(visit: Visit, words: list[str]) -> bool:
+    """A word near a verb, as "how" is near "show", is a slip only if the rest fits that verb."""
+    if len(words) < _FEWEST_WORDS_OF_A_QUESTION:
+        return False
+    verb, arguments = _verb_in(words)
+    if verb:
+        return " " not in verb.name and not verb.takes(arguments)
+    near = near_match(words[0], ROUTES.verbs)
+    return not (near and await ROUTES.verbs[near].is_meant(visit, words[1:]))
+
+
+def _unwrapped(text: str) -> str:
+    """A command as it was copied from the help: in code or bold, or with its slash."""
+    styled = _STYLED.fullmatch(text)
+    return (styled[2] if styled else text).removeprefix("/council").strip()
 
 
 async def _run_or_refuse(visit: Visit, words: list[str]) -> None:

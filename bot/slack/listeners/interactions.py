@@ -17,6 +17,7 @@ from bot.slack.text.mrkdwn import clip
 from bot.slack.text.typed import read_typed
 from bot.slack.views.kit import COMMAND, Message, Page
 from bot.slack.visit import BROKEN, FieldError, Visit, tell
+from bot.slack.web_api import Refused
 from bot.slack.workspace import Workspace
 from council_core.access import require_member
 from council_core.errors import CouncilError
@@ -100,7 +101,7 @@ class _Interactions:
         found: Json = {"options": []}
         with suppress(CouncilError):
             visit = await self._visit(body, partial(self._say, body))
-            found = await suggestions(visit, body["action_id"], body["value"])
+            found = await suggestions(visit, body["action_id"], body.get("value", ""))
         await ack(found)
 
     async def _serve(
@@ -127,7 +128,7 @@ class _Interactions:
             self._workspace,
             person,
             say,
-            channel=body.get("channel_id") or (body.get("channel") or {}).get("id"),
+            channel=_channel_in(body),
             thread_ts=_thread_in(body),
             trigger_id=body.get("trigger_id"),
             view=body.get("view") or {},
@@ -138,9 +139,10 @@ class _Interactions:
         if url := body.get("response_url"):
             private = {"response_type": "ephemeral", "replace_original": False}
             thread = {"thread_ts": ts} if (ts := _thread_in(body)) else {}
-            await self._workspace.sender.respond(url, message.as_json() | private | thread)
-        else:
-            await tell(self._workspace, _user_in(body), message)
+            with suppress(Refused):
+                await self._workspace.sender.respond(url, message.as_json() | private | thread)
+                return
+        await tell(self._workspace, _user_in(body), message, _channel_in(body), _thread_in(body))
 
     def _refresh_home(self, visit: Visit) -> None:
         if visit.has_changed_home:
@@ -149,6 +151,12 @@ class _Interactions:
 
 def _user_in(body: Json) -> str:
     return str(body.get("user_id") or body["user"]["id"])
+
+
+def _channel_in(body: Json) -> str | None:
+    holder = body.get("container") or body
+    channel: str | None = (body.get("channel") or {}).get("id") or holder.get("channel_id")
+    return channel
 
 
 def _thread_in(body: Json) -> str | None:

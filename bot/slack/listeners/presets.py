@@ -24,6 +24,11 @@ async def _names_the_kind(_: Visit, words: Sequence[str]) -> bool:
     return " ".join(words).casefold() in ("councils", "presets")
 
 
+async def _finds_some(visit: Visit, words: Sequence[str]) -> bool:
+    is_part_of_a_name = len(words) == 1 and bool(await visit.services.presets.all(words[0]))
+    return is_part_of_a_name or await _names_the_kind(visit, words)
+
+
 async def _starts_with_one(visit: Visit, words: Sequence[str]) -> bool:
     return len(words) <= 3 and await _names_one(visit, words[:1])
 
@@ -34,7 +39,16 @@ async def _lists_members(visit: Visit, words: Sequence[str]) -> bool:
     return 2 * known >= len(members) if members else await _names_one(visit, words)
 
 
-@routes.verb("list", "[TEXT]", fits=_names_the_kind)
+async def _describes_one(visit: Visit, words: Sequence[str]) -> bool:
+    return len(words) == 1 or await _lists_members(visit, words)
+
+
+def _members(visit: Visit, words: Sequence[str]) -> Sequence[str]:
+    return [word for word in words if word not in ("and", "&")] or visit.choice.members
+
+
+@routes.verb("presets")
+@routes.verb("list", "[TEXT]", fits=_finds_some)
 async def list_presets(visit: Visit, *text: str) -> None:
     containing = "" if await _names_the_kind(visit, text) else " ".join(text)
     presets = await visit.services.presets.all(containing)
@@ -47,9 +61,9 @@ async def show(visit: Visit, name: str, *more: str) -> None:
     await visit.show(await _details(visit, preset))
 
 
-@routes.verb("create", "NAME MEMBER…", fits=_lists_members)
-async def create(visit: Visit, name: str = "", *members: str) -> None:
-    if not members:
+@routes.verb("create", "NAME MEMBER…", fits=_describes_one)
+async def create(visit: Visit, name: str = "", *words: str) -> None:
+    if not (members := _members(visit, words)):
         await visit.show(views.preset_form(name and checked_name(name, "council"), {}, None))
         return
     preset = await visit.services.presets.create(visit.person, name, members)
@@ -57,8 +71,8 @@ async def create(visit: Visit, name: str = "", *members: str) -> None:
 
 
 @routes.verb("update", "NAME MEMBER…", fits=_lists_members)
-async def update(visit: Visit, name: str, *members: str) -> None:
-    if not members:
+async def update(visit: Visit, name: str, *words: str) -> None:
+    if not (members := _members(visit, words)):
         preset = await visit.services.presets.get(name)
         seats = {seat.member: seat.name for seat in preset.seats[:MOST_SEATS]}
         await visit.show(views.preset_form(preset.name, seats, preset))

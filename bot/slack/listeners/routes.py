@@ -14,6 +14,8 @@ Click = Callable[[Visit, str], Awaitable[None]]
 Form = Callable[[Visit], Awaitable[Page | None]]
 """Returns the page that takes the form's place, or None to close it."""
 
+_MOST_ARGUMENTS = 3
+
 
 @dataclass(frozen=True)
 class Verb:
@@ -21,7 +23,6 @@ class Verb:
     usage: str
     run: Command
     fits: Fits | None
-    """Whether these arguments, after a mention, are a command and not the rest of a question."""
 
     def takes(self, arguments: Sequence[str]) -> bool:
         try:
@@ -29,6 +30,14 @@ class Verb:
         except TypeError:
             return False
         return True
+
+    async def is_meant(self, visit: Visit, arguments: Sequence[str]) -> bool:
+        """Whether these words after it make a command, even a faulty one, and not a question."""
+        if not arguments:
+            return True
+        if self.fits:
+            return await self.fits(visit, arguments)
+        return " " in self.name and len(arguments) <= _MOST_ARGUMENTS
 
 
 @dataclass

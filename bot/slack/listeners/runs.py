@@ -10,8 +10,9 @@ from bot.slack.visit import Visit
 from council_core.errors import NotAllowed, NotFound
 from council_core.runs.markdown import transcript
 from council_core.runs.records import NoSuchRun
-from council_core.runs.service import Signal
+from council_core.runs.service import Signal, Summary
 from council_core.runs.snapshot import OPEN, Snapshot
+from council_core.wording import counted
 
 routes = Routes()
 
@@ -32,14 +33,17 @@ async def answer_now(visit: Visit, run_id: str) -> None:
 
 @routes.verb("stop")
 async def stop_mine(visit: Visit) -> None:
-    here = await conversation_at(visit.workspace, visit.slack_id, visit.channel, visit.thread_ts)
+    """In a thread, those of its conversation. Outside one, all in the channel or DM."""
+    place = (visit.slack_id, visit.channel, visit.thread_ts)
+    here = await conversation_at(visit.workspace, *place) if visit.thread_ts else None
     mine = await visit.services.runs.asked_by(
         visit.person, limit=_MOST_OPEN_RUNS, conversation_id=here
     )
-    if not (running := [run.id for run in mine if run.state in OPEN]):
-        raise NotFound("You have no question running in this conversation.")
+    if not (running := [r.id for r in mine if r.state in OPEN and _channel_of(r) == visit.channel]):
+        raise NotFound("You have no question running here.")
     for run_id in running:
         await stop(visit, run_id)
+    await visit.say(Message.saying(f"Stopped {counted(len(running), 'question')}."))
 
 
 @routes.click(Action.MEMBER)
@@ -77,7 +81,7 @@ async def _readable(visit: Visit, run_id: str) -> Snapshot:
     """For its asker, and for whoever can see where it was asked."""
     summary = await visit.services.runs.summary(run_id)
     if summary.asker_id != visit.person.id:
-        channel, _ = message_of(summary.idempotency_key) or ("", "")
+        channel = _channel_of(summary)
         if not channel or is_direct(channel):
             raise NoSuchRun
         # A click in the channel is proof. A modal can stay open after one has left.
@@ -88,3 +92,8 @@ async def _readable(visit: Visit, run_id: str) -> Snapshot:
     if run.error and run.error.is_private:
         raise NotAllowed(run.error.message)
     return run
+
+
+def _channel_of(run: Summary) -> str | None:
+    message = message_of(run.idempotency_key)
+    return message[0] if message else None

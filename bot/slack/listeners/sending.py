@@ -6,6 +6,7 @@ from bot.slack.visit import Visit
 from council_core.errors import NotFound
 from council_core.roster.choice import AGENT_PREFIX, Choice
 from council_core.runs.request import Request
+from council_core.store import new_id
 
 
 async def joined_channel(visit: Visit, channel_id: str) -> Channel:
@@ -42,7 +43,8 @@ async def send_question(
     )
     request.check()
     await visit.services.runs.preview(request)
-    await visit.workspace.desk.accept(f"{DOOR}:{visit.view['id']}:{visit.view['hash']}", job)
+    edition = visit.view.get("hash") or new_id()  # a form that is sent twice asks once
+    await visit.workspace.desk.accept(f"{DOOR}:{visit.view['id']}:{edition}", job)
 
 
 async def described(visit: Visit, choice: Choice) -> str:

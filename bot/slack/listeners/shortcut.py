@@ -64,7 +64,7 @@ async def ask_about(visit: Visit, message: Json) -> None:
 @routes.form(_FORM)
 async def ask(visit: Visit) -> None:
     state = visit.state
-    quote = (block for block in visit.view["blocks"] if block["block_id"].startswith(f"{_QUOTE}:"))
+    quote = (each for each in visit.view["blocks"] if each.get("block_id", "").startswith(_QUOTE))
     text = "".join(block["text"]["text"] for block in quote)
     composed = Composed(
         question=visit.entered(_QUESTION),

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 
+from bot.slack.text.mrkdwn import clip, utf16_length
 from bot.slack.views.kit import Block, plain
 from council_core.store.columns import Json
 
 MOST_OPTIONS = 100
+MOST_TYPED = 3000
 
 Labels = Mapping[str, str]
 """What is shown for each value."""
@@ -46,9 +48,10 @@ def field(
     return block | ({"hint": plain(hint, 2000)} if hint else {})
 
 
-def text_box(name: str, initial: str = "", *, most: int = 3000, tall: bool = False) -> Json:
+def text_box(name: str, initial: str = "", *, most: int = MOST_TYPED, tall: bool = False) -> Json:
+    most = min(max(most, utf16_length(initial)), MOST_TYPED)  # Slack can count an emoji as two
     element = {"type": "plain_text_input", "action_id": name, "max_length": most, "multiline": tall}
-    return _starting(element, "initial_value", initial)
+    return _starting(element, "initial_value", clip(initial, most))
 
 
 def options(labels: Labels) -> list[Json]:

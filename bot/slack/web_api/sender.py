@@ -120,7 +120,7 @@ class Sender:
         cursor = None
         while True:
             page = await self.call(method, cursor=cursor, limit=_PAGE_SIZE, **arguments)
-            yield page[key]
+            yield page[key] or []
             if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):
                 return
 
