@@ -26,8 +26,8 @@ from benchmarks.race.script import Question, Weather
 from benchmarks.race.timing import time_all
 
 WARM_UP = range(1_000_000, 1_000_100)
-SLACK_SECONDS_APART = 3.6
-"""Slack allows 20 streams a minute, and past that the door posts each answer whole."""
+SLACK_SECONDS_APART = 4.2
+"""The door keeps to 18 of Slack's 20 streams a minute, and past that posts each answer whole."""
 PEER_SECONDS_APART = 1.5
 
 METHOD = """\
