@@ -1,6 +1,8 @@
 """Sets up each provider's SDK. An SDK takes a second or so to import, so only those in use are."""
 
 from collections.abc import Callable
+from functools import cache
+from ssl import SSLContext
 from typing import TYPE_CHECKING
 
 import httpx2
@@ -29,6 +31,12 @@ PLAIN_CHAT = STRICT_STREAM | OpenAIModelProfile(
 )
 
 
+@cache
+def _certificates() -> SSLContext:
+    """Loading them takes longer than everything else in making a pool."""
+    return httpx2.create_ssl_context()
+
+
 class Clients:
     """One connection pool for each SDK. No client retries: one call is one request."""
 
@@ -52,7 +60,7 @@ class Clients:
 
     def _pool(self, kind: Callable[..., httpx2.AsyncClient]) -> httpx2.AsyncClient:
         if kind not in self._pools:
-            self._pools[kind] = kind(timeout=TIMEOUT, limits=LIMITS)
+            self._pools[kind] = kind(timeout=TIMEOUT, limits=LIMITS, verify=_certificates())
         return self._pools[kind]
 
     def _anthropic(self, model: Model, key: str) -> Client:

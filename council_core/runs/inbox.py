@@ -38,6 +38,8 @@ class Inbox:
 
     async def store(self, key: str, payload: Json) -> Taken | None:
         """None for a message that is already there."""
+        if key in self._held:  # a mention comes twice, and need not wait to write twice
+            return None
         row = Inbound(key=key, door=self._door, payload=payload, lease_until=lease_end())
         async with self._db.write() as session:
             is_new = await self._db.insert_new(session, row)

@@ -81,7 +81,8 @@ class Delivery:
 
     async def _keep_up(self, feed: Feed, shown: Snapshot | None) -> None:
         while self._reply.ts(PROGRESS) and not (run := await self._news(feed, shown)).is_over:
-            if await self._reply.edit_if_spare(PROGRESS, progress.running(run)):
+            has_room = self._edits.has_room
+            if has_room and await self._reply.edit_if_spare(PROGRESS, progress.running(run)):
                 shown = run
             else:
                 await feed.pause(_PATIENCE_SECONDS)
