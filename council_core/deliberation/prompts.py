@@ -63,7 +63,8 @@ Reply with your complete answer, one that reads on its own, and end with a "Bott
 
 _LEAD = """\
 You lead a council. Its members answered a question separately; you write the one answer that \
-the asker will act on. Judge them by evidence and reasoning, never by length, confidence or order."""
+the asker will act on. Judge them by evidence and reasoning, never by length, confidence or \
+order."""
 
 _JUDGING = """\
 First decide whether they agree. They are split only if their conclusions, figures or \
