@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
 
-.PHONY: install demo test check lock
+.PHONY: install demo test test-reference check lock
 
 install: .venv/with-council ## Put the council command in .venv/bin
 
@@ -12,6 +12,9 @@ demo: .venv/with-demo ## Watch a council answer an example question
 
 test: .venv/with-dev ## Run the tests, and name those that this machine cannot run
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal --quiet
+
+test-reference: .venv/with-dev ## Run the checks over public data, which has to be in ../shared
+	$(BIN)/pytest --quiet -m reference
 
 check: .venv/with-dev ## Lint, format, types and the direction of imports
 	$(BIN)/ruff check

@@ -86,7 +86,8 @@ async def measure(home: Path, seed: int) -> None:
                 await slack.settled(question)
 
     acks["question"] = [question.acks[0].seconds for question in questions]
-    written_at = {number_in(request): request.ended for request in models.requests}
+    completed = (request for request in models.requests if request.usage)
+    written_at = {number_in(request): request.ended for request in completed}
     late = [max(whole_at[number] - written_at[number], 0) for number in whole_at]
     rows = [(f"Acknowledging a {kind}", seconds) for kind, seconds in sorted(acks.items())]
     print_table(

@@ -1,4 +1,8 @@
+import asyncio
 import gc
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 import pytest
@@ -22,10 +26,29 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are processors, since many tests wait on a lease or a deadline."""
+    return (os.cpu_count() or 1) + 1
+
+
+@pytest.fixture(scope="session")
+def empty_sqlite(tmp_path_factory):
+    """Copying it is much quicker than migrating for each test."""
+
+    async def migrate(home):
+        async with Database(Settings(home=home)):
+            return home / "council.db"
+
+    with ThreadPoolExecutor() as thread:  # a test's own event loop may be running
+        return thread.submit(asyncio.run, migrate(tmp_path_factory.mktemp("empty"))).result()
+
+
 @pytest.fixture
-def database_url(request):
+def database_url(request, tmp_path, empty_sqlite):
     """None means SQLite, which a test gets unless it is marked `on_both_databases`."""
     if getattr(request, "param", "sqlite") == "sqlite":
+        shutil.copy(empty_sqlite, tmp_path)
         yield None
     else:
         with empty_postgres() as url:

@@ -146,7 +146,7 @@ async def test_a_backup_of_an_older_schema_goes_through_the_migrations(tmp_path,
             {"total": 2},
         )
     )
-    settings = Settings(home=tmp_path, database_url=database_url)
+    settings = Settings(home=tmp_path / "new", database_url=database_url)
     await restore(settings, file)
     async with open_services(settings, WordEmbedder()) as services:
         assert (await services.ledger.grant(admins(), 1)).granted == 40_000

@@ -46,7 +46,7 @@ def test_processes_that_start_together_migrate_once(tmp_path, database_url, requ
         "    async with db: pass\n"
         "asyncio.run(main())"
     )
-    command = [sys.executable, "-c", program, tmp_path, database_url or ""]
+    command = [sys.executable, "-c", program, tmp_path / "new", database_url or ""]
     options = {"stdin": PIPE, "stdout": PIPE, "bufsize": 0, "cwd": request.config.rootpath}
     with Popen(command, **options) as one, Popen(command, **options) as other:
         for process in (one, other):

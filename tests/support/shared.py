@@ -7,7 +7,7 @@ import pytest
 
 SHARED = Path(__file__).parents[3] / "shared"
 
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the ../shared folder")
+needs_shared = pytest.mark.reference
 
 
 def shared_rows(name):
