@@ -4,11 +4,8 @@ import aiohttp
 from yarl import URL
 
 from bot.slack.web_api import Refused, Sender
-from council_core.documents import MAX_FILE_BYTES, Unreadable
-from council_core.documents.reading import MEGABYTE
+from council_core.documents import Unreadable, check_file_size
 from council_core.store.columns import Json
-
-_TOO_LARGE = f"it is over {MAX_FILE_BYTES // MEGABYTE} MB; split it into smaller files"
 
 
 def name_of(file: Json) -> str:
@@ -25,8 +22,7 @@ async def download(sender: Sender, file: Json) -> tuple[str, bytes]:
     url = URL(file.get("url_private", ""))
     if file.get("is_external") or not _is_slacks(url, URL(sender.client.base_url)):
         raise Unreadable("it is kept outside Slack; upload a copy")
-    if file.get("size", 0) > MAX_FILE_BYTES:
-        raise Unreadable(_TOO_LARGE)
+    check_file_size(file.get("size", 0))
     try:
         return name_of(file), await _fetch(sender, url, file)
     except (aiohttp.ClientError, TimeoutError):
@@ -41,8 +37,7 @@ async def _fetch(sender: Sender, url: URL, file: Json) -> bytes:
     ) as response:
         async for chunk in response.content.iter_any():
             data += chunk
-            if len(data) > MAX_FILE_BYTES:
-                raise Unreadable(_TOO_LARGE)
+            check_file_size(len(data))
     if response.content_type == "text/html" and len(data) != file.get("size", len(data)):
         raise Unreadable("Slack sent its sign-in page instead; the app needs the files:read scope")
     return bytes(data)

@@ -8,6 +8,7 @@ from council_core.documents.reading import (
     DOCUMENT_SUFFIXES,
     MAX_FILE_BYTES,
     MAX_UNPACKED_BYTES,
+    check_file_size,
     read_file,
     read_table,
 )
@@ -21,6 +22,7 @@ __all__ = [
     "Picture",
     "Section",
     "Unreadable",
+    "check_file_size",
     "passages",
     "read_file",
     "read_table",

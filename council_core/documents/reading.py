@@ -48,12 +48,16 @@ _OUT_OF_MEMORY = "the server ran out of memory reading it; split it into smaller
 _XML_OUT_OF_MEMORY = [("XMLSyntaxError", 2), ("ParseError", 1)]  # as lxml and expat say it
 
 
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Unreadable(f"it is over {MAX_FILE_BYTES // MEGABYTE} MB; split it into smaller files")
+
+
 def read_file(name: str, data: bytes) -> Document | Picture:
     """Raises `Unreadable`. Safe to call from several threads."""
     if not data:
         raise Unreadable("it is empty; check that it was saved")
-    if len(data) > MAX_FILE_BYTES:
-        raise Unreadable(f"it is over {MAX_FILE_BYTES // MEGABYTE} MB; split it into smaller files")
+    check_file_size(len(data))
     try:
         reader = import_module(f"{__package__}.formats.{_format_of(name, data)}")
         result: Document | Picture = reader.read(name, data)

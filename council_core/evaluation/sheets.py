@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import PurePath
 from typing import Any
 
-from council_core.documents import MAX_FILE_BYTES, Unreadable, read_file
+from council_core.documents import Unreadable, check_file_size, read_file
 from council_core.documents.encoding import decode
 from council_core.documents.formats.delimited import rows_in
 from council_core.documents.text import clean
@@ -31,8 +31,7 @@ def sheets_in(name: str, data: bytes) -> Iterator[Sheet]:
         return
     if suffix not in (".csv", ".tsv", ".txt", "") or data.startswith(b"PK\x03\x04"):
         raise Unreadable("it is not CSV or Excel; save it as .csv or .xlsx")
-    if len(data) > MAX_FILE_BYTES:
-        raise Unreadable(f"it is over {MAX_FILE_BYTES // 2**20} MB; split it into smaller files")
+    check_file_size(len(data))
     if not data:
         raise Unreadable("it is empty; check that it was saved")
     text, warnings = decode(data)

@@ -10,7 +10,7 @@ from council_core.access import Audience, log_change, may_manage, require_member
 from council_core.errors import BadInput, Conflict, NotFound, OverLimit
 from council_core.models.catalog import Catalog
 from council_core.names import MAX_NAME_CHARACTERS, checked_name, name_key, storable
-from council_core.roster.choice import AGENT_PREFIX
+from council_core.roster.choice import plain_handle
 from council_core.roster.consent import seek_consent
 from council_core.roster.saved import require_preset
 from council_core.roster.seating import Seating
@@ -88,7 +88,7 @@ class Agents:
 
     async def restore(self, actor: Person, handle: str) -> Agent:
         async with self._db.write(lock="roster") as session:
-            agent = await session.get(Agent, _plain(handle))
+            agent = await session.get(Agent, plain_handle(handle))
             if agent is None or not agent.deleted_at or not may_manage(actor, agent.owner_id):
                 raise NotFound(f'You have no removed agent named "{handle[:80]}".')
             agent.deleted_at = None
@@ -143,17 +143,13 @@ def _visible(seating: Seating, person: Person) -> list[Agent]:
 
 def _require(seating: Seating, person: Person, handle: str) -> Agent:
     visible = {agent.handle: agent for agent in _visible(seating, person)}
-    if agent := visible.get(_plain(handle)):
+    if agent := visible.get(plain_handle(handle)):
         return agent
     raise NotFound.among("agent", handle, visible)
 
 
-def _plain(handle: str) -> str:
-    return name_key(handle).removeprefix("@").removeprefix(AGENT_PREFIX)
-
-
 def _checked_handle(typed: str) -> str:
-    handle = _plain(typed)
+    handle = plain_handle(typed)
     if not re.fullmatch(rf"[a-z0-9][a-z0-9_-]{{0,{MAX_NAME_CHARACTERS - 1}}}", handle):
         raise BadInput(
             f"A handle is up to {MAX_NAME_CHARACTERS} letters, digits, hyphens and underscores, "

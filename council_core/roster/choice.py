@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from council_core.errors import BadInput, OverLimit, TooFewSeats, did_you_mean
+from council_core.names import name_key
 from council_core.settings import Depth
 
 FEWEST_SEATS = 2
@@ -69,6 +70,11 @@ def handle_of(member: str) -> str | None:
     """None for a model."""
     lowered = member.lower()
     return lowered.removeprefix(AGENT_PREFIX) if lowered.startswith(AGENT_PREFIX) else None
+
+
+def plain_handle(typed: str) -> str:
+    """From `Legal`, `@legal` or `agent:legal`."""
+    return name_key(typed).removeprefix("@").removeprefix(AGENT_PREFIX)
 
 
 def _depth(typed: str) -> Depth:

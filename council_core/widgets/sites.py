@@ -11,8 +11,7 @@ from council_core.access import Audience, Place, log_change, require_admin
 from council_core.credits.amounts import in_words, to_amount, to_credits
 from council_core.errors import BadInput, CouncilError, NotAllowed, NotFound, OverLimit
 from council_core.models.catalog import Catalog
-from council_core.names import name_key
-from council_core.roster.choice import AGENT_PREFIX, Choice
+from council_core.roster.choice import AGENT_PREFIX, Choice, plain_handle
 from council_core.roster.choosing import Chooser
 from council_core.roster.seating import Seating
 from council_core.runs.request import Request
@@ -78,7 +77,7 @@ class Widgets:
         require_admin(actor, "put an agent on a website")
         async with self._db.write(lock="roster") as session:
             seating = await Seating.load(session, self._catalog)
-            agent = seating.agents[_handle(seating.known_member(_member(handle), actor))]
+            agent = seating.agents[plain_handle(seating.known_member(_member(handle), actor))]
             if trouble := _trouble(seating, agent):
                 raise NotAllowed(trouble)
             widget = await session.get(Widget, agent.handle) or await _create(session, agent)
@@ -99,7 +98,7 @@ class Widgets:
         require_admin(actor, "take an agent off a website")
         async with self._db.write(lock="roster") as session:
             widgets = {w.handle: w for w in await session.exec(select(Widget).where(Widget.is_on))}
-            if not (widget := widgets.get(_handle(handle))):
+            if not (widget := widgets.get(plain_handle(handle))):
                 raise NotFound.among("widget", handle, widgets)
             widget.is_on = False
             log_change(session, actor, f"turned off the widget of the agent {widget.handle}")
@@ -114,7 +113,7 @@ class Widgets:
     async def answering(self, handle: str) -> Site:
         """To a visitor, a widget that is off and an agent that never had one look alike."""
         for site in await self.all():
-            if site.agent.handle == _handle(handle) and not site.trouble:
+            if site.agent.handle == plain_handle(handle) and not site.trouble:
                 return site
         raise NotFound("This assistant is not available.")
 
@@ -167,12 +166,8 @@ def _limit(value: float, name: str) -> float:
     return value
 
 
-def _handle(typed: str) -> str:
-    return name_key(typed).removeprefix("@").removeprefix(AGENT_PREFIX)
-
-
 def _member(typed: str) -> str:
-    return AGENT_PREFIX + _handle(typed)
+    return AGENT_PREFIX + plain_handle(typed)
 
 
 async def _create(session: Session, agent: Agent) -> Widget:
